@@ -1,0 +1,51 @@
+project('duly', 'c',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>= 0.61',
+  default_options: ['c_std=c17', 'warning_level=2', 'buildtype=debugoptimized'])
+
+cc = meson.get_compiler('c')
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  '-DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_72',
+  '-DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_72',
+  '-DDULY_VERSION="@0@"'.format(meson.project_version()),
+  '-DDULY_LIBEXEC_DIR="@0@"'.format(get_option('prefix') / get_option('libexecdir')),
+  '-Wshadow', '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wformat-security', '-Wvla',
+  '-Wno-missing-field-initializers', '-fstack-protector-strong',
+  language: 'c')
+
+source_root = include_directories('src')
+libraries = [
+  dependency('glib-2.0', version: '>= 2.72', include_type: 'system'),
+  dependency('jansson'),
+  dependency('libevent_core'),
+  dependency('sqlite3', version: '>= 3.37'),
+  dependency('yaml-0.1'),
+  dependency('threads'),
+  cc.find_library('dl'),
+]
+# Loaded on first use (base/library.h), so only their headers are needed here.
+foreach name : ['libxml-2.0', 'libpq']
+  libraries += dependency(name, include_type: 'system').partial_dependency(
+    compile_args: true, includes: true)
+endforeach
+
+core_sources = []
+launcher_sources = []
+cli_sources = []
+foreach layer : ['base', 'calendar', 'model', 'formats', 'store', 'engine', 'launcher', 'kinds',
+                 'service', 'cli']
+  subdir('src' / layer)
+endforeach
+
+core = declare_dependency(
+  link_with: static_library('duly-core', core_sources,
+    include_directories: source_root, dependencies: libraries),
+  include_directories: source_root,
+  dependencies: libraries)
+
+if get_option('tests')
+  subdir('tests/unit')
+  subdir('bench')
+endif

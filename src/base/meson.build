@@ -1,0 +1,1 @@
+core_sources += files('clock.c', 'duration.c', 'error.c', 'json.c', 'library.c', 'text.c')

@@ -1,0 +1,40 @@
+/* The jobs of one file, in whichever format it is written. */
+#pragma once
+
+#include "model/job.h"
+
+#define JOB_SET_MAX_BYTES (256 * 1024 * 1024)
+
+typedef enum {
+    FORMAT_JOB_FILE, /* YAML, and so JSON */
+    FORMAT_CRONTAB,
+    FORMAT_SYSTEMD_TIMER,
+    FORMAT_QUARTZ_XML,
+} FileFormat;
+
+typedef struct {
+    char *name;
+    char *definition; /* canonical JSON text, with `defaults:` merged in and `dir` resolved */
+    int line;
+} JobEntry;
+
+typedef struct {
+    FileFormat format;
+    GPtrArray *jobs;     /* JobEntry, in the file's order; those without errors */
+    json_t *groups;      /* names to {"slots": N}; never NULL */
+    json_t *calendars;   /* names to lists of exceptions; never NULL */
+    GPtrArray *problems; /* Problem, in the file's order */
+} JobSet;
+
+typedef struct {
+    const char *path;   /* as the user gave it, for messages and for telling the format */
+    const char *folder; /* absolute: what the file's relative paths start from */
+    bool system;        /* a crontab has a user column, wherever it is */
+    JobContext context; /* its calendars are those known already; the file's own come first */
+} JobSource;
+
+/* Reads and checks a file's content. Never NULL: what is wrong is in `problems`. The only file
+ * that it opens is a systemd timer's service, in `folder`. */
+JobSet *job_set_read(const JobSource *source, const char *text, size_t size);
+void job_set_free(JobSet *set);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(JobSet, job_set_free)
