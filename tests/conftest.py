@@ -1,0 +1,119 @@
+"""Runs the GLib test programs as pytest tests, fails on sanitizer reports and prints the total."""
+
+import collections
+import contextlib
+import functools
+import json
+import os
+import re
+import signal
+import subprocess
+import tempfile
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+BUILD = Path(os.environ.setdefault("DULY_BINARY", str(ROOT / "build-check" / "duly"))).parent
+UNIT_TIMEOUT_S = 120
+
+# The exit code is one that no test expects. The link order is not verified because faketime is
+# preloaded ahead of the sanitizer.
+ASAN_OPTIONS = "exitcode=99:detect_stack_use_after_return=1:verify_asan_link_order=0"
+os.environ.update(
+    ASAN_OPTIONS=ASAN_OPTIONS,
+    UBSAN_OPTIONS="exitcode=99:halt_on_error=1:print_stacktrace=1",
+    G_SLICE="always-malloc",
+)
+
+
+@functools.cache
+def unit_programs():
+    """The test programs that the build defines, by their first source file."""
+    programs = collections.defaultdict(list)
+    for target in json.loads((BUILD / "meson-info" / "intro-targets.json").read_text()):
+        if target["type"] == "executable" and target["name"].startswith("test-"):
+            source = Path(target["target_sources"][0]["sources"][0]).resolve()
+            programs[source].append(target["filename"][0])
+    return programs
+
+
+def run_program(*command):
+    """Returns what went wrong, or None, and the output. Leaves nothing of its group running."""
+    with tempfile.TemporaryFile("w+", errors="replace") as output:
+        process = subprocess.Popen(command, cwd=ROOT, stdin=subprocess.DEVNULL, stdout=output,
+                                   stderr=output, start_new_session=True)
+        try:
+            status = process.wait(UNIT_TIMEOUT_S)
+            fault = f"ended with status {status}" if status else None
+        except subprocess.TimeoutExpired:
+            fault = f"hung for {UNIT_TIMEOUT_S} s"
+        finally:
+            with contextlib.suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+            process.wait()
+        output.seek(0)
+        return fault, output.read()
+
+
+class UnitFile(pytest.File):
+    def collect(self):
+        for program in unit_programs()[self.path]:
+            fault, listing = run_program(program, "-l")
+            cases = re.findall(r"^(?:# )?/(.+)$", listing, re.MULTILINE)
+            if fault or not cases:
+                raise self.CollectError(f"{program} -l {fault or 'listed no test'}\n{listing}")
+            for case in cases:
+                yield UnitCase.from_parent(self, name=case, program=program)
+
+
+class UnitCase(pytest.Item):
+    """One case in a process of its own, so that a crash hides no other case's result."""
+
+    def __init__(self, *, program, **arguments):
+        super().__init__(**arguments)
+        self.command = [program, "--tap", "-p", "/" + self.name]
+
+    def runtest(self):
+        fault, output = run_program(*self.command)
+        result = re.search(r"^ok \d+ .*?(?: # SKIP ?(.*))?$", output, re.MULTILINE)
+        if fault or not result:
+            pytest.fail(f"{' '.join(self.command)} {fault or 'gave no result'}\n{output}",
+                        pytrace=False)
+        if result[1] is not None:
+            pytest.skip(result[1])
+
+    def reportinfo(self):
+        return self.path, 0, self.name
+
+
+def pytest_collect_file(file_path, parent):
+    if file_path.suffix == ".c" and file_path in unit_programs():
+        return UnitFile.from_parent(parent, path=file_path)
+    return None
+
+
+@pytest.fixture(autouse=True)
+def no_sanitizer_reports(tmp_path_factory, monkeypatch):
+    """Catches the reports of background processes too, whose exit status a test may not see."""
+    folder = tmp_path_factory.mktemp("sanitizer")
+    monkeypatch.setenv("ASAN_OPTIONS", f"{ASAN_OPTIONS}:log_path={folder}/report")
+    yield
+    reports = [report.read_text(errors="replace") for report in folder.iterdir()]
+    if any("ERROR" in report or "runtime error" in report for report in reports):
+        pytest.fail("\n".join(reports), pytrace=False)
+
+
+def pytest_unconfigure(config):
+    reporter = config.pluginmanager.get_plugin("terminalreporter")
+    if reporter is None or hasattr(config, "workerinput"):
+        return
+
+    def tests(*outcomes):
+        return {report.nodeid for outcome in outcomes for report in reporter.stats.get(outcome, [])}
+
+    failed = tests("failed", "error")
+    passed = tests("passed", "xpassed") - failed
+    skipped = tests("skipped", "xfailed") - failed
+    print(f"{len(passed)} passed, {len(failed)} failed"
+          + (f", {len(skipped)} skipped" if skipped else ""))
