@@ -1,1 +1,2 @@
-programs = []
+programs = ['conformance']
+support = files('support.c')

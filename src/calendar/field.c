@@ -1,0 +1,82 @@
+#include "calendar/field.h"
+
+#include <string.h>
+
+const Field FIELDS[FIELD_COUNT] = {
+    {FIELD_SECOND, "second", 0, 59, 60},
+    {FIELD_MINUTE, "minute", 0, 59, 60},
+    {FIELD_HOUR, "hour", 0, 23, 24},
+    {FIELD_DAY, "day", 1, 31, 31},
+    {FIELD_MONTH, "month", 1, 12, 12, MONTH_NAMES},
+    {FIELD_WEEKDAY, "weekday", 0, 7, 7, WEEKDAY_NAMES},
+    {FIELD_YEAR, "year", FIRST_YEAR, LAST_YEAR, LAST_YEAR - FIRST_YEAR + 1},
+};
+
+const Field QUARTZ_WEEKDAY = {FIELD_WEEKDAY, "weekday", 1, 7, 7, WEEKDAY_NAMES};
+
+static void change_bits(FieldId id, uint64_t kept, uint64_t added, Pattern *pattern)
+{
+    switch (id) {
+    case FIELD_SECOND:
+        pattern->times.seconds = (pattern->times.seconds & kept) | added;
+        break;
+    case FIELD_MINUTE:
+        pattern->times.minutes = (pattern->times.minutes & kept) | added;
+        break;
+    case FIELD_HOUR:
+        pattern->times.hours = (pattern->times.hours & kept) | added;
+        break;
+    case FIELD_DAY:
+        pattern->dates.from_start = (pattern->dates.from_start & kept) | added << 1;
+        break;
+    case FIELD_MONTH:
+        pattern->months = (pattern->months & kept) | added << 1;
+        break;
+    default:
+        pattern->weekdays = (pattern->weekdays & kept) | added;
+    }
+}
+
+void field_clear(const Field *field, Pattern *pattern)
+{
+    if (field->id == FIELD_YEAR)
+        g_clear_pointer(&pattern->years, g_free);
+    else
+        change_bits(field->id, 0, 0, pattern);
+}
+
+static void add_years(Range range, Pattern *pattern)
+{
+    if (!pattern->years)
+        pattern->years = g_new0(uint64_t, YEAR_WORDS);
+    for (int year = range.first; year <= range.last; year += range.step)
+        pattern->years[(year - FIRST_YEAR) / 64] |= bit((year - FIRST_YEAR) % 64);
+}
+
+void field_add(const Field *field, Range range, Pattern *pattern)
+{
+    if (field->id == FIELD_YEAR) {
+        add_years(range, pattern);
+        return;
+    }
+    int first = range.first - field->least;
+    int last = range.last - field->least + (range.last < range.first ? field->cycle : 0);
+    uint64_t added = 0;
+    if (range.step == 1 && last < field->cycle)
+        added = bits_from(bits_below(last + 1), first);
+    else
+        for (int index = first; index <= last; index += range.step)
+            added |= bit(index < field->cycle ? index : index - field->cycle);
+    change_bits(field->id, UINT64_MAX, added, pattern);
+}
+
+bool field_expected(const Field *field, const Scanner *scanner)
+{
+    char names[16] = "", what[64];
+    if (field->names)
+        g_snprintf(names, sizeof names, " or %.3s-%.3s", field->names[0],
+                   field->names[field->cycle - 1]);
+    g_snprintf(what, sizeof what, "%s %s (%d-%d%s)", field->id == FIELD_HOUR ? "an" : "a",
+               field->name, field->least, field->most, names);
+    return scan_expected(scanner, what);
+}
