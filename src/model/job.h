@@ -2,7 +2,9 @@
  *
  * A definition is a JSON object with the job file's keys. As input, any scalar may be text, since
  * the key decides the type. In canonical form each value has its proper JSON type, keys stand in a
- * fixed order and nothing is added, so that equal definitions have equal text. */
+ * fixed order and nothing is added, so that equal definitions have equal text. Nulls and empty
+ * lists are left out, a short form such as `retry: 3` is written as its mapping, and a lone
+ * `schedule` is text. */
 #pragma once
 
 #include "calendar/timetable.h"
@@ -12,6 +14,15 @@
 
 /* The most runs of one job that may wait at a time. */
 #define JOB_MAX_WAITING 1000
+
+#define JOB_MAX_SCHEDULES 100
+#define JOB_MAX_ATTEMPTS 1000
+#define JOB_MAX_ITEMS 1000 /* in any other list, and in `env` */
+
+/* In bytes. Linux passes no longer argument or variable to a program than 128 KiB. */
+#define JOB_MAX_TEXT (127 * 1024)
+#define JOB_MAX_INPUT (1024 * 1024)
+#define JOB_MAX_LABEL 255 /* a tag, lock, host, owner, user, handler or variable's name */
 
 #define JOB_DEFAULT_GROUP "default"
 
@@ -92,7 +103,7 @@ typedef struct {
     } chunk;
     bool can_dry_run;
     Command dry_run_command;
-    bool warn_exit_codes[256];
+    const bool *warn_exit_codes; /* indexed by exit code, 0 to 255 */
     struct {
         Command command;
         bool skips;          /* the run is skipped rather than failed */
@@ -101,6 +112,7 @@ typedef struct {
 
     Command command;
     const char *handler;                    /* its name, or NULL */
+    const json_t *handler_args;             /* a mapping, or NULL */
     const char *user, *dir, *input, *shell; /* or NULL; `input` is the key `stdin` */
     json_t *env;                            /* names to text, in order, or NULL */
 } Job;
@@ -122,3 +134,16 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Job, job_unref)
 
 /* How long to wait after the failure of attempt number `failures`: doubling, up to the cap. */
 int64_t job_retry_delay_us(const Job *job, int failures);
+
+/* Whether `name` may name a job, a group or a calendar. */
+bool job_name_check(const char *name, GError **error);
+
+/* Gives `definition` each key of `defaults` that it does not mention and that fits its kind. `env`
+ * is merged by variable. */
+void job_apply_defaults(json_t *definition, const json_t *defaults);
+
+/* Appends what is wrong with `defaults`, whichever job they are given to. */
+void job_check_defaults(const json_t *defaults, const JobContext *context, GPtrArray *problems);
+
+/* The one-line help of a job's key, or NULL if there is no such key. */
+const char *job_key_help(const char *name);

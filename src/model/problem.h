@@ -20,7 +20,7 @@ typedef struct {
     bool at_name;  /* the key itself is wrong, not its value */
     TextSpan span; /* within the value; length 0 for all of it */
 
-    /* The place in a file, where there is one. */
+    /* The place in a file, where there is one. Without a file, `source_line` may be the value. */
     char *file;
     int line, column, width; /* from 1, in characters; 0 if unknown */
     char *source_line;
@@ -32,6 +32,9 @@ GPtrArray *problems_new(void);
 /* Appends a problem and returns it, so that the caller can fill in its place. */
 Problem *problems_add(GPtrArray *problems, Severity severity, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
+
+Problem *problems_add_valist(GPtrArray *problems, Severity severity, const char *format,
+                             va_list arguments) G_GNUC_PRINTF(3, 0);
 
 size_t problems_count(const GPtrArray *problems, Severity severity);
 

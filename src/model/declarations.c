@@ -1,0 +1,66 @@
+#include "model/declarations.h"
+
+#include "model/field.h"
+
+static json_t *read_calendar_entry(const Field *field)
+{
+    json_t *entry = field_to_line(field, JOB_MAX_LABEL);
+    const char *text = json_string_value(entry);
+    g_autoptr(Timetable) trial =
+        timetable_new(zones_get(field->reading->context->zones, "UTC", NULL));
+    g_autoptr(GError) error = NULL;
+    if (text && !timetable_add_exception(trial, text, text, &error))
+        field_fail(field, "%s", error->message);
+    return entry;
+}
+
+static json_t *read_calendar(const Field *field)
+{
+    json_t *entries =
+        json_is_null(field->value) ? NULL : field_list(field, read_calendar_entry, JOB_MAX_ITEMS);
+    return entries ? entries : json_array();
+}
+
+static const Key GROUP_KEYS[] = {
+    {"slots", read_integer, "How many of its runs a node executes at a time", .least = 1,
+     .most = GROUP_MAX_SLOTS, .required = true},
+    {NULL},
+};
+
+static json_t *read_group(const Field *field)
+{
+    if (json_is_null(field->value))
+        return field_fail(field, "\"slots\" is missing");
+    return field_mapping(field, GROUP_KEYS);
+}
+
+static json_t *check(const Key *key, const char *name, const json_t *value,
+                     const JobContext *context, GPtrArray *problems)
+{
+    guint first = problems->len;
+    Reading reading = {context, problems, .job = &(Job){0}};
+    Field whole = {&reading, key, value};
+    g_autoptr(GError) error = NULL;
+    if (!job_name_check(name, &error))
+        field_problem(&whole, PROBLEM_ERROR, "%s", error->message)->at_name = true;
+    g_autoptr(json_t) canonical = key->read(&whole);
+
+    for (guint i = first; i < problems->len; i++) {
+        Problem *problem = problems->pdata[i];
+        g_autofree char *message = problem->message;
+        problem->message = g_strdup_printf("%s \"%.200s\": %s", key->name, name, message);
+    }
+    return reading.failed ? NULL : g_steal_pointer(&canonical);
+}
+
+json_t *calendar_check(const char *name, const json_t *entries, const JobContext *context,
+                       GPtrArray *problems)
+{
+    return check(&(Key){"calendar", read_calendar}, name, entries, context, problems);
+}
+
+json_t *group_check(const char *name, const json_t *settings, const JobContext *context,
+                    GPtrArray *problems)
+{
+    return check(&(Key){"group", read_group}, name, settings, context, problems);
+}

@@ -1,0 +1,240 @@
+/* Places, problems and the walk through lists and mappings. */
+#include "model/field.h"
+
+#include "base/text.h"
+
+#include <string.h>
+
+/* What other schedulers call our keys. */
+static const struct {
+    const char *theirs, *ours;
+} SYNONYMS[] = {
+    {"cron", "schedule"}, {"every", "schedule"},   {"interval", "schedule"}, {"cmd", "command"},
+    {"run", "command"},   {"script", "command"},   {"exec", "command"},      {"tz", "timezone"},
+    {"zone", "timezone"}, {"retries", "retry"},    {"environment", "env"},   {"cwd", "dir"},
+    {"workdir", "dir"},   {"working_dir", "dir"},  {"directory", "dir"},     {"needs", "after"},
+    {"mailto", "notify"}, {"depends_on", "after"}, {"disabled", "enabled"},
+};
+
+const Key *key_find(const Key *keys, const char *name)
+{
+    for (const Key *key = keys; key->name; key++)
+        if (key->name[0] == name[0] && strcmp(key->name, name) == 0)
+            return key;
+    return NULL;
+}
+
+static void append_pointer(GString *pointer, const Field *field)
+{
+    if (field->parent)
+        append_pointer(pointer, field->parent);
+    if (field->position)
+        g_string_append_printf(pointer, "/%zu", field->position - 1);
+    if (!field->name)
+        return;
+    g_autoptr(GString) name = g_string_new(field->name);
+    g_string_replace(name, "~", "~0", 0);
+    g_string_replace(name, "/", "~1", 0);
+    g_string_append_printf(pointer, "/%s", name->str);
+}
+
+static void append_keys(GString *keys, const Field *field)
+{
+    if (field->parent)
+        append_keys(keys, field->parent);
+    if (field->name)
+        g_string_append_printf(keys, "%s%.60s", keys->len ? "." : "", field->name);
+}
+
+Problem *field_problem(const Field *field, Severity severity, const char *format, ...)
+{
+    Reading *reading = field->reading;
+    va_list arguments;
+    va_start(arguments, format);
+    Problem *problem = problems_add_valist(reading->problems, severity, format, arguments);
+    va_end(arguments);
+
+    GString *pointer = g_string_new(NULL);
+    append_pointer(pointer, field);
+    g_free(problem->key);
+    problem->key = g_string_free(pointer, FALSE);
+    problem->job = g_strdup(reading->job->name);
+    reading->failed |= severity == PROBLEM_ERROR;
+    return problem;
+}
+
+json_t *field_fail(const Field *field, const char *format, ...)
+{
+    g_autoptr(GString) message = g_string_new(NULL);
+    append_keys(message, field);
+    if (message->len)
+        g_string_append(message, ": ");
+    va_list arguments;
+    va_start(arguments, format);
+    g_string_append_vprintf(message, format, arguments);
+    va_end(arguments);
+    field_problem(field, PROBLEM_ERROR, "%s", message->str);
+    return NULL;
+}
+
+json_t *field_expected(const Field *field, const char *wanted)
+{
+    if (json_is_object(field->value) || json_is_array(field->value))
+        return field_fail(field, "expected %s, not a %s", wanted,
+                          json_is_array(field->value) ? "list" : "mapping");
+    g_autofree char *found = field->value ? json_to_text(field->value) : NULL;
+    return field_fail(field, "expected %s, not %.60s", wanted, found ? found : "nothing");
+}
+
+char *field_suggestion(const char *word, const char *const *choices)
+{
+    const char *nearest = text_nearest(word, choices);
+    return nearest ? g_strdup_printf("; did you mean \"%s\"?", nearest) : g_strdup("");
+}
+
+Field field_member(const Field *field, const char *name, const json_t *value)
+{
+    return (Field){field->reading, field->key, value, field, name};
+}
+
+void field_store_number(const Field *field, int64_t number)
+{
+    void *member = (char *)field->reading->job + field->key->offset;
+    if (field->key->size == sizeof(bool))
+        *(bool *)member = number;
+    else if (field->key->size == sizeof(int))
+        *(int *)member = (int)number;
+    else if (field->key->size == sizeof(int64_t))
+        *(int64_t *)member = number;
+}
+
+void field_store_pointer(const Field *field, const void *pointer)
+{
+    if (field->key->size)
+        memcpy((char *)field->reading->job + field->key->offset, &pointer, sizeof pointer);
+}
+
+void *field_allocate(const Field *field, size_t size)
+{
+    field->reading->blocks = g_slist_prepend(field->reading->blocks, g_malloc0(size));
+    return field->reading->blocks->data;
+}
+
+const char **field_texts(const Field *field, const json_t *list)
+{
+    const char **texts = field_allocate(field, (json_array_size(list) + 1) * sizeof *texts);
+    for (size_t i = 0; i < json_array_size(list); i++)
+        texts[i] = json_string_value(json_array_get(list, i));
+    return texts;
+}
+
+json_t *field_list(const Field *field, FieldReader *read_item, size_t most)
+{
+    bool lone = !json_is_array(field->value);
+    size_t count = lone ? 1 : json_array_size(field->value);
+    if (count > most)
+        return field_fail(field, "%zu items are more than the limit of %zu", count, most);
+    g_autoptr(json_t) list = json_array();
+    for (size_t i = 0; i < count; i++) {
+        Field item =
+            field_member(field, NULL, lone ? field->value : json_array_get(field->value, i));
+        item.position = lone ? 0 : i + 1;
+        json_t *canonical = read_item(&item);
+        if (canonical)
+            json_array_append_new(list, canonical);
+    }
+    return json_array_size(list) ? g_steal_pointer(&list) : NULL;
+}
+
+/* Returns the key that was probably meant, or NULL. */
+static const Key *refuse_unknown_key(const Field *member, const Key *keys)
+{
+    const char *names[MAX_KEYS + 1] = {NULL};
+    size_t count = 0;
+    for (; keys[count].name; count++)
+        names[count] = keys[count].name;
+    const char *meant = text_nearest(member->name, names);
+    for (size_t i = 0; i < G_N_ELEMENTS(SYNONYMS); i++)
+        if (strcmp(member->name, SYNONYMS[i].theirs) == 0 && key_find(keys, SYNONYMS[i].ours))
+            meant = SYNONYMS[i].ours;
+
+    bool is_nested = member->parent->parent;
+    g_autofree char *known = text_join_words(names, "or");
+    g_autofree char *advice = meant       ? g_strdup_printf("; did you mean \"%s\"?", meant)
+                              : is_nested ? g_strdup_printf("; expected %s", known)
+                                          : g_strdup("");
+    field_problem(member, PROBLEM_ERROR, "unknown key \"%.60s\"%s", member->name, advice)->at_name =
+        true;
+    return meant ? key_find(keys, meant) : NULL;
+}
+
+/* Sorts the members into `values`, by row. A null, or a key that was misspelt, is there as null. */
+static void collect_members(const Field *field, const Key *keys, const json_t **values)
+{
+    json_t *object = (json_t *)field->value;
+    for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at)) {
+        Field member = field_member(field, json_object_iter_key(at), json_object_iter_value(at));
+        const Key *key = key_find(keys, member.name);
+        if (key && !json_is_null(member.value))
+            values[key - keys] = member.value;
+        const Key *meant = key ? NULL : refuse_unknown_key(&member, keys);
+        if (meant && !values[meant - keys])
+            values[meant - keys] = json_null();
+        field->reading->kind_misspelt |= meant && meant->is_kind;
+    }
+}
+
+static json_t *read_member(const Field *member)
+{
+    const Key *key = member->key;
+    Job *job = member->reading->job;
+    const char *misfit = key->misfit ? key->misfit(member->parent->value, member->value) : NULL;
+    if (misfit)
+        return field_fail(member, "%s", misfit);
+    if (key->is_kind && job->kind) {
+        field_problem(member, PROBLEM_ERROR, "a job cannot have both \"%s\" and \"%s\"", job->kind,
+                      key->name)
+            ->at_name = true;
+        return NULL;
+    }
+    if (key->is_kind)
+        job->kind = key->name;
+    return key->read(member);
+}
+
+json_t *field_mapping(const Field *field, const Key *keys)
+{
+    const json_t *values[MAX_KEYS] = {NULL};
+    bool is_short = !json_is_object(field->value);
+    if (is_short)
+        values[0] = field->value;
+    else
+        collect_members(field, keys, values);
+
+    json_t *canonical = json_object();
+    for (const Key *key = keys; key->name; key++) {
+        const json_t *value = values[key - keys];
+        if (!value && key->required)
+            field_fail(field, "\"%s\" is missing", key->name);
+        if (!value || json_is_null(value))
+            continue;
+        Field member = {field->reading, key, value, field, is_short ? NULL : key->name};
+        json_t *result = read_member(&member);
+        if (result)
+            json_object_set_new_nocheck(canonical, key->name, result);
+    }
+    return canonical;
+}
+
+json_t *read_mapping(const Field *field)
+{
+    g_autoptr(json_t) canonical = field_mapping(field, field->key->members);
+    return json_object_size(canonical) ? g_steal_pointer(&canonical) : NULL;
+}
+
+json_t *read_unsupported(const Field *field)
+{
+    field_problem(field, PROBLEM_ERROR, "\"%s\" is not supported by this version", field->key->name)
+        ->at_name = true;
+    return NULL;
+}

@@ -1,0 +1,170 @@
+#include "model/job.h"
+
+#include "model/job_keys.h"
+
+#include <string.h>
+
+#define DEFAULT_GRACE_US (10 * DULY_MINUTE)
+
+/* A job and what it owns, in one allocation. */
+typedef struct {
+    Job job;
+    gatomicrefcount references;
+    GSList *blocks;
+    char name[];
+} OwnedJob;
+
+static const char *const NO_NAMES[] = {NULL};
+static const bool NO_EXIT_CODES[256] = {false};
+
+/* Those that depend on other keys are set by fill_dependent_defaults. */
+static const Job DEFAULTS = {
+    .tags = (const char **)NO_NAMES,
+    .max_queued = 1,
+    .locks = (const char **)NO_NAMES,
+    .group = JOB_DEFAULT_GROUP,
+    .hosts = (const char **)NO_NAMES,
+    .lease_us = 5 * DULY_MINUTE,
+    .timeout_us = DULY_FOREVER,
+    .retry = {.attempts = 1, .delay_us = 30 * DULY_SECOND, .max_delay_us = DULY_HOUR},
+    .warn_exit_codes = NO_EXIT_CODES,
+};
+
+static bool is_name_character(char character)
+{
+    return g_ascii_isalnum(character) || character == '.' || character == '_' || character == '-';
+}
+
+bool job_name_check(const char *name, GError **error)
+{
+    size_t length = 0, digits = 0;
+    for (; is_name_character(name[length]); length++)
+        digits += g_ascii_isdigit(name[length]);
+    if (name[length] || length == 0)
+        return error_set(
+            error, DULY_ERROR_INVALID,
+            "a name is made of the letters a-z and A-Z, digits, \".\", \"_\" and \"-\"");
+    if (length > JOB_NAME_MAX_LENGTH)
+        return error_set(error, DULY_ERROR_INVALID, "a name has at most %d characters",
+                         JOB_NAME_MAX_LENGTH);
+    if (*name == '-' || *name == '.')
+        return error_set(error, DULY_ERROR_INVALID, "a name cannot start with \"%c\"", *name);
+    if (digits == length)
+        return error_set(error, DULY_ERROR_INVALID,
+                         "a name cannot be all digits, which would read as a run's id");
+    return true;
+}
+
+/* `name` is NULL for `defaults`, which are read as a job that is then thrown away. */
+static Job *job_new(const char *name)
+{
+    size_t size = name ? strlen(name) + 1 : 0;
+    OwnedJob *owned = g_malloc(sizeof *owned + size);
+    *owned = (OwnedJob){.job = DEFAULTS};
+    g_atomic_ref_count_init(&owned->references);
+    owned->job.name = name ? memcpy(owned->name, name, size) : NULL;
+    return &owned->job;
+}
+
+Job *job_ref(Job *job)
+{
+    g_atomic_ref_count_inc(&((OwnedJob *)job)->references);
+    return job;
+}
+
+void job_unref(Job *job)
+{
+    OwnedJob *owned = (OwnedJob *)job;
+    if (!job || !g_atomic_ref_count_dec(&owned->references))
+        return;
+    g_clear_pointer(&job->timetable, timetable_free);
+    json_decref(job->definition);
+    g_slist_free_full(owned->blocks, g_free);
+    g_free(owned);
+}
+
+static void fill_dependent_defaults(Job *job)
+{
+    if (job->grace_us == 0)
+        job->grace_us =
+            timetable_traits(job->timetable) & SCHEDULE_PATIENT ? DULY_FOREVER : DEFAULT_GRACE_US;
+    if (job->handler && !definition_has(job->definition, "executor"))
+        job->executor = EXECUTOR_APP;
+}
+
+static void read_keys(const Field *definition)
+{
+    Reading *reading = definition->reading;
+    Job *job = reading->job;
+    if (!json_is_object(definition->value)) {
+        field_expected(definition, "keys such as \"schedule\" and \"command\"");
+        return;
+    }
+    job->definition = field_mapping(definition, JOB_KEYS);
+    finish_timing(definition);
+    fill_dependent_defaults(job);
+    ((OwnedJob *)job)->blocks = reading->blocks;
+    if (job->name && !job->kind && !reading->kind_misspelt)
+        field_problem(definition, PROBLEM_ERROR, "a job needs a \"command\" or a \"handler\"")
+            ->at_name = true;
+}
+
+static Job *read_job(const char *name, const json_t *definition, const JobContext *context,
+                     GPtrArray *problems)
+{
+    g_autoptr(Job) job = job_new(name);
+    Reading reading = {context, problems, .job = job, .end = DULY_NEVER};
+    Field whole = {&reading, .value = definition};
+    g_autoptr(GError) error = NULL;
+    if (name && !job_name_check(name, &error))
+        field_problem(&whole, PROBLEM_ERROR, "%s", error->message)->at_name = true;
+    read_keys(&whole);
+    return reading.failed ? NULL : g_steal_pointer(&job);
+}
+
+Job *job_parse(const char *name, const json_t *definition, const JobContext *context,
+               GPtrArray *problems)
+{
+    return read_job(name ? name : "", definition, context, problems);
+}
+
+void job_check_defaults(const json_t *defaults, const JobContext *context, GPtrArray *problems)
+{
+    job_unref(read_job(NULL, defaults, context, problems));
+}
+
+static void apply_default(json_t *definition, const Key *key, json_t *value)
+{
+    json_t *own = json_object_get(definition, key->name);
+    if (key->read == read_env && json_is_object(own) && json_is_object(value)) {
+        json_t *merged = json_copy(value);
+        json_object_update(merged, own);
+        json_object_set_new_nocheck(definition, key->name, merged);
+        return;
+    }
+    bool is_second_kind = key->is_kind && definition_kind(definition);
+    if (!own && !is_second_kind && !(key->misfit && key->misfit(definition, value)))
+        json_object_set_nocheck(definition, key->name, value);
+}
+
+void job_apply_defaults(json_t *definition, const json_t *defaults)
+{
+    /* Whether a key fits depends on the other keys, so those that always fit go first. */
+    for (int conditional = 0; conditional <= 1; conditional++) {
+        const char *name = NULL;
+        json_t *value = NULL;
+        json_object_foreach((json_t *)defaults, name, value) {
+            const Key *key = key_find(JOB_KEYS, name);
+            if (key && (key->misfit != NULL) == conditional)
+                apply_default(definition, key, value);
+        }
+    }
+}
+
+int64_t job_retry_delay_us(const Job *job, int failures)
+{
+    int64_t delay_us = job->retry.delay_us;
+    for (int i = 1; i < failures && delay_us > 0 && delay_us < job->retry.max_delay_us; i++)
+        delay_us *= 2;
+    return MIN(delay_us, job->retry.max_delay_us);
+}
