@@ -55,13 +55,24 @@ static int64_t next_wildcard(const Schedule *schedule, int64_t after_s)
     }
 }
 
+static int64_t due_after_run(const Schedule *schedule, Origin origin, int64_t last_end_s)
+{
+    if (origin.is_due && last_end_s <= origin.time_s)
+        return origin.time_s;
+    int64_t from_s = CLAMP(last_end_s, origin.time_s, HORIZON_S);
+    if (schedule->interval->unit == UNIT_SECOND)
+        return from_s + schedule->interval->period;
+    Origin from = {from_s, zone_reading(schedule->zone, from_s)};
+    int64_t reading = stride_next_reading(schedule->interval, from, from.reading);
+    return reading == NEVER_S ? NEVER_S : zone_instant(schedule->zone, reading);
+}
+
 static int64_t next_from_origin(const Schedule *schedule, const Past *past, int64_t after_s)
 {
     Origin origin = origin_of(schedule, past);
     int64_t period = schedule->interval->period;
     if (schedule->kind == KIND_AFTER_RUN) {
-        bool first = origin.is_due && past->last_end_s <= origin.time_s;
-        int64_t due_s = first ? origin.time_s : MAX(origin.time_s, past->last_end_s) + period;
+        int64_t due_s = due_after_run(schedule, origin, past->last_end_s);
         return due_s > after_s && due_s < HORIZON_S ? due_s : NEVER_S;
     }
     if (origin.is_due && origin.time_s > after_s)
@@ -92,7 +103,7 @@ int64_t due_next(const Schedule *schedule, const Past *past, int64_t after_s)
 
 DulyTime schedule_next(const Schedule *schedule, const Rhythm *rhythm, DulyTime after)
 {
-    Past past = past_from_rhythm(schedule->interval ? rhythm : NULL);
+    Past past = past_from_rhythm(schedule->kind == KIND_PATTERN ? NULL : rhythm);
     return time_from_seconds(due_next(schedule, &past, seconds_floor(after)));
 }
 
@@ -129,9 +140,11 @@ int64_t due_opening(const Schedule *schedule, int64_t due_s, int64_t now_s)
 
 static bool stands_in_for_skipped(const Schedule *schedule, const Past *past, const Era *era)
 {
+    if (schedule->kind == KIND_BOOT)
+        return false;
     int64_t gap_end = era->start_s + era->offset_s;
     const Interval *interval = schedule->interval;
-    if (interval && interval->has_origin && schedule->kind != KIND_CYCLE &&
+    if (schedule->kind != KIND_PATTERN && schedule->kind != KIND_CYCLE && interval->has_origin &&
         interval->origin.time_s == era->start_s)
         return interval->origin.reading < gap_end;
     bool fixed = schedule->kind == KIND_STRIDE || schedule->kind == KIND_CYCLE ||

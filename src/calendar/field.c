@@ -3,16 +3,16 @@
 #include <string.h>
 
 const Field FIELDS[FIELD_COUNT] = {
-    {FIELD_SECOND, "second", 0, 59, 60},
-    {FIELD_MINUTE, "minute", 0, 59, 60},
-    {FIELD_HOUR, "hour", 0, 23, 24},
-    {FIELD_DAY, "day", 1, 31, 31},
-    {FIELD_MONTH, "month", 1, 12, 12, MONTH_NAMES},
-    {FIELD_WEEKDAY, "weekday", 0, 7, 7, WEEKDAY_NAMES},
-    {FIELD_YEAR, "year", FIRST_YEAR, LAST_YEAR, LAST_YEAR - FIRST_YEAR + 1},
+    {"second", FIELD_SECOND, 0, 59, 60},
+    {"minute", FIELD_MINUTE, 0, 59, 60},
+    {"hour", FIELD_HOUR, 0, 23, 24},
+    {"day", FIELD_DAY, 1, 31, 31},
+    {"month", FIELD_MONTH, 1, 12, 12, MONTH_NAMES},
+    {"weekday", FIELD_WEEKDAY, 0, 7, 7, WEEKDAY_NAMES},
+    {"year", FIELD_YEAR, FIRST_YEAR, LAST_YEAR, LAST_YEAR - FIRST_YEAR + 1},
 };
 
-const Field QUARTZ_WEEKDAY = {FIELD_WEEKDAY, "weekday", 1, 7, 7, WEEKDAY_NAMES};
+const Field QUARTZ_WEEKDAY = {"weekday", FIELD_WEEKDAY, 1, 7, 7, WEEKDAY_NAMES};
 
 static void change_bits(FieldId id, uint64_t kept, uint64_t added, Pattern *pattern)
 {

@@ -17,8 +17,8 @@ typedef enum {
 } FieldId;
 
 typedef struct {
-    FieldId id;
     const char *name;
+    FieldId id;
     int least, most;
     int cycle;                /* how many values go by before a range wraps round */
     const char *const *names; /* of the values from `least` on, or NULL */

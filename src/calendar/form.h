@@ -54,7 +54,7 @@ struct Schedule {
 /* DIALECT_ANY tells cron from Quartz. */
 bool cron_read(Scanner *scanner, Dialect dialect, Schedule *schedule);
 
-/* "@daily", "@reboot", "@every 5m" */
+/* "@daily", "@reboot" */
 bool macro_read(Scanner *scanner, Schedule *schedule);
 bool systemd_read(Scanner *scanner, Zones *zones, Schedule *schedule);
 

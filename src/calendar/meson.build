@@ -1,4 +1,5 @@
 core_sources += files(
+  'assignments.c',
   'beat.c',
   'cron.c',
   'day_times.c',
@@ -12,6 +13,11 @@ core_sources += files(
   'moment_reader.c',
   'parse.c',
   'pattern.c',
+  'phrase.c',
+  'phrase_build.c',
+  'phrase_days.c',
+  'phrase_period.c',
+  'phrase_times.c',
   'scanner.c',
   'systemd.c',
   'timetable.c',

@@ -55,7 +55,8 @@ static bool resembles_cron(Scanner scanner)
         bool star = scan_char(&word, '*') || scan_char(&word, '?');
         if (star && (scan_done(&word) || (scan_peek(&word) == '/' && !has_time)))
             return true;
-        numeric_words += i < 2 && !star && g_ascii_isdigit(*word.at);
+        numeric_words +=
+            i < 2 && !star && g_ascii_isdigit(*word.at) && !g_ascii_isalpha(word.end[-1]);
     }
     return numeric_words == 2 && !has_time;
 }
@@ -65,14 +66,59 @@ static void schedule_reset(Schedule *schedule, Zone *zone)
     Schedule fresh = {.zone = zone_ref(zone), .pattern = pattern_daily()};
     zone_unref(schedule->zone);
     pattern_clear(&schedule->pattern);
+    g_free(schedule->interval);
     *schedule = fresh;
+}
+
+typedef bool FormReader(Scanner *scanner, Zones *zones, Schedule *schedule);
+
+/* Without a word of complaint, but with `culprit` set on failure. */
+static bool try_form(FormReader *read, Scanner scanner, Zones *zones, Schedule *schedule,
+                     TextSpan *culprit)
+{
+    g_autoptr(Zone) zone = zone_ref(schedule->zone);
+    scanner.error = NULL;
+    scanner.culprit = culprit;
+    if (read(&scanner, zones, schedule))
+        return true;
+    schedule_reset(schedule, zone);
+    return false;
+}
+
+/* systemd and English share such texts as "daily" and "Mon 09:00", and agree on them. If neither
+ * fits, the one that read further is the one that was meant. */
+static bool read_systemd_or_phrase(Scanner *scanner, Zones *zones, Schedule *schedule)
+{
+    TextSpan systemd_fault, phrase_fault;
+    if (try_form(systemd_read, *scanner, zones, schedule, &systemd_fault) ||
+        try_form(phrase_read, *scanner, zones, schedule, &phrase_fault))
+        return true;
+    Scanner ahead = *scanner;
+    bool meant_systemd =
+        !scan_word(&ahead, "every|once") && strpbrk(scanner->at, "*~@:-.") &&
+        (strpbrk(scanner->at, "*~@") || systemd_fault.offset > phrase_fault.offset);
+    return (meant_systemd ? systemd_read : phrase_read)(scanner, zones, schedule);
 }
 
 static bool read_any(Scanner *scanner, Zones *zones, Schedule *schedule)
 {
+    Scanner ahead = *scanner;
+    while (g_ascii_isalpha(scan_peek(&ahead)))
+        ahead.at++;
+    if (ahead.at > scanner->at && scan_word(&ahead, "="))
+        return assignments_read(scanner, schedule);
     if (resembles_cron(*scanner))
         return cron_read(scanner, DIALECT_ANY, schedule);
-    return systemd_read(scanner, zones, schedule);
+    return read_systemd_or_phrase(scanner, zones, schedule);
+}
+
+static bool read_macro(Scanner *scanner, Zones *zones, Schedule *schedule)
+{
+    Scanner ahead = *scanner;
+    if (!scan_word(&ahead, "@every"))
+        return macro_read(scanner, schedule);
+    scanner->at++;
+    return phrase_read(scanner, zones, schedule);
 }
 
 static bool read_text(Scanner *scanner, Dialect dialect, Zones *zones, Schedule *schedule)
@@ -89,7 +135,7 @@ static bool read_text(Scanner *scanner, Dialect dialect, Zones *zones, Schedule 
         return systemd_read(scanner, zones, schedule);
     bool is_macro = scan_peek(scanner) == '@' && !g_ascii_isdigit(scan_ahead(scanner, 1));
     if (is_macro && dialect != DIALECT_QUARTZ)
-        return macro_read(scanner, schedule);
+        return read_macro(scanner, zones, schedule);
     return dialect == DIALECT_ANY ? read_any(scanner, zones, schedule)
                                   : cron_read(scanner, dialect, schedule);
 }

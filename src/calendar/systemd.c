@@ -5,7 +5,7 @@
 #include <string.h>
 
 /* Every month has this many days to count back from its end. */
-static const Field DAY_FROM_END = {FIELD_DAY, "day from the end", 1, 28, 28};
+static const Field DAY_FROM_END = {"day from the end", FIELD_DAY, 1, 28, 28};
 
 static bool scan_separator(Scanner *scanner)
 {

@@ -3,7 +3,7 @@
 #include "calendar/scanner.h"
 #include "calendar/wording.h"
 
-#include <string.h>
+#define ODD_DAYS 0xaaaaaaaaU
 
 static void write_month(GString *text, int value)
 {
@@ -34,7 +34,10 @@ static void write_from_end(GString *text, uint32_t from_end)
 
 static void add_month_days(GPtrArray *parts, const char *lead, MonthDays days)
 {
-    if (days.from_start) {
+    if (days.from_start == ODD_DAYS || days.from_start == (EVERY_DAY & ~ODD_DAYS)) {
+        g_ptr_array_add(parts, g_strdup_printf("%sthe %s days", lead,
+                                               days.from_start == ODD_DAYS ? "odd" : "even"));
+    } else if (days.from_start) {
         GString *part = g_string_append(g_string_new(lead), "the ");
         wording_set(part, days.from_start, wording_ordinal);
         add_part(parts, part);

@@ -49,7 +49,9 @@ static void write_within_hours(GString *text, const DayTimes *times)
     int second_step = cyclic_step(times->seconds, 60);
     if (second_step) {
         write_frequency(text, second_step, "second");
-        if (times->minutes != EVERY_SIXTIETH)
+        bool one_stretch = bits_count(times->hours) == 1 &&
+                           (bits_count(times->minutes) == 1 || set_step(times->minutes) == 1);
+        if (times->minutes != EVERY_SIXTIETH && !one_stretch)
             write_values(text, " during ", "minute", times->minutes);
     } else {
         write_frequency(text, cyclic_step(times->minutes, 60), "minute");

@@ -1,2 +1,2 @@
-programs = ['conformance']
+programs = ['conformance', 'forms']
 support = files('support.c')
