@@ -4,6 +4,10 @@
 #include "model/job.h"
 
 #define JOB_SET_MAX_BYTES (256 * 1024 * 1024)
+#define JOB_SET_MAX_JOBS 2000000
+
+/* Of each severity. One more problem then says that the list was cut. */
+#define JOB_SET_MAX_PROBLEMS 1000
 
 typedef enum {
     FORMAT_JOB_FILE, /* YAML, and so JSON */

@@ -17,3 +17,35 @@ Problem *job_set_builder_problem(JobSetBuilder *builder, Severity severity, int 
  * Refuses a repeated name. */
 void job_set_builder_add(JobSetBuilder *builder, const char *name, const json_t *definition,
                          int line);
+
+/* The rest is for a reader that knows where each value stands, and for job_set_read. */
+
+/* The first half of job_set_builder_add, with the problems appended to `found`. */
+Job *job_set_builder_check(JobSetBuilder *builder, const char *name, const json_t *definition,
+                           int line, GPtrArray *found);
+void job_set_builder_keep(JobSetBuilder *builder, const Job *job, int line);
+
+/* Empties `found`, whose lines and columns are set, into the set. What is said twice of one place,
+ * as of a value that jobs share, is listed once and for no job in particular. */
+void job_set_builder_take_problems(JobSetBuilder *builder, GPtrArray *found);
+
+/* Whether a job of this name has been added or checked. */
+bool job_set_builder_has(const JobSetBuilder *builder, const char *name);
+
+/* Whether there are more errors than will be listed, so that looking for others is wasted. */
+bool job_set_builder_is_full(const JobSetBuilder *builder);
+
+/* Check and add one entry, with the problems appended to `found`. */
+typedef void Declarer(JobSetBuilder *builder, const char *name, const json_t *value,
+                      GPtrArray *found);
+Declarer job_set_builder_declare_group, job_set_builder_declare_calendar;
+
+/* The source's context, with the calendars declared so far. */
+const JobContext *job_set_builder_context(const JobSetBuilder *builder);
+
+/* Forgets the jobs and problems, and keeps the groups and calendars. */
+void job_set_builder_restart(JobSetBuilder *builder);
+
+/* `source` and `text` must outlive the builder, which job_set_builder_finish frees. */
+JobSetBuilder *job_set_builder_new(const JobSource *source, const char *text);
+JobSet *job_set_builder_finish(JobSetBuilder *builder, FileFormat format);

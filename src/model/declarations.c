@@ -1,23 +1,23 @@
 #include "model/declarations.h"
 
-#include "model/field.h"
+#include "model/part.h"
 
-static json_t *read_calendar_entry(const Field *field)
+static json_t *read_calendar_entry(const Part *part)
 {
-    json_t *entry = field_to_line(field, JOB_MAX_LABEL);
+    json_t *entry = part_to_line(part, JOB_MAX_LABEL);
     const char *text = json_string_value(entry);
     g_autoptr(Timetable) trial =
-        timetable_new(zones_get(field->reading->context->zones, "UTC", NULL));
+        timetable_new(zones_get(part->reading->context->zones, "UTC", NULL));
     g_autoptr(GError) error = NULL;
     if (text && !timetable_add_exception(trial, text, text, &error))
-        field_fail(field, "%s", error->message);
+        part_fail(part, "%s", error->message);
     return entry;
 }
 
-static json_t *read_calendar(const Field *field)
+static json_t *read_calendar(const Part *part)
 {
     json_t *entries =
-        json_is_null(field->value) ? NULL : field_list(field, read_calendar_entry, JOB_MAX_ITEMS);
+        json_is_null(part->value) ? NULL : part_list(part, read_calendar_entry, JOB_MAX_ITEMS);
     return entries ? entries : json_array();
 }
 
@@ -27,11 +27,11 @@ static const Key GROUP_KEYS[] = {
     {NULL},
 };
 
-static json_t *read_group(const Field *field)
+static json_t *read_group(const Part *part)
 {
-    if (json_is_null(field->value))
-        return field_fail(field, "\"slots\" is missing");
-    return field_mapping(field, GROUP_KEYS);
+    if (json_is_null(part->value))
+        return part_fail(part, "\"slots\" is missing");
+    return part_mapping(part, GROUP_KEYS);
 }
 
 static json_t *check(const Key *key, const char *name, const json_t *value,
@@ -39,10 +39,10 @@ static json_t *check(const Key *key, const char *name, const json_t *value,
 {
     guint first = problems->len;
     Reading reading = {context, problems, .job = &(Job){0}};
-    Field whole = {&reading, key, value};
+    Part whole = {&reading, key, value};
     g_autoptr(GError) error = NULL;
     if (!job_name_check(name, &error))
-        field_problem(&whole, PROBLEM_ERROR, "%s", error->message)->at_name = true;
+        part_problem(&whole, PROBLEM_ERROR, "%s", error->message)->at_name = true;
     g_autoptr(json_t) canonical = key->read(&whole);
 
     for (guint i = first; i < problems->len; i++) {

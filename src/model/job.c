@@ -92,20 +92,20 @@ static void fill_dependent_defaults(Job *job)
         job->executor = EXECUTOR_APP;
 }
 
-static void read_keys(const Field *definition)
+static void read_keys(const Part *definition)
 {
     Reading *reading = definition->reading;
     Job *job = reading->job;
     if (!json_is_object(definition->value)) {
-        field_expected(definition, "keys such as \"schedule\" and \"command\"");
+        part_expected(definition, "keys such as \"schedule\" and \"command\"");
         return;
     }
-    job->definition = field_mapping(definition, JOB_KEYS);
+    job->definition = part_mapping(definition, JOB_KEYS);
     finish_timing(definition);
     fill_dependent_defaults(job);
     ((OwnedJob *)job)->blocks = reading->blocks;
     if (job->name && !job->kind && !reading->kind_misspelt)
-        field_problem(definition, PROBLEM_ERROR, "a job needs a \"command\" or a \"handler\"")
+        part_problem(definition, PROBLEM_ERROR, "a job needs a \"command\" or a \"handler\"")
             ->at_name = true;
 }
 
@@ -114,10 +114,10 @@ static Job *read_job(const char *name, const json_t *definition, const JobContex
 {
     g_autoptr(Job) job = job_new(name);
     Reading reading = {context, problems, .job = job, .end = DULY_NEVER};
-    Field whole = {&reading, .value = definition};
+    Part whole = {&reading, .value = definition};
     g_autoptr(GError) error = NULL;
     if (name && !job_name_check(name, &error))
-        field_problem(&whole, PROBLEM_ERROR, "%s", error->message)->at_name = true;
+        part_problem(&whole, PROBLEM_ERROR, "%s", error->message)->at_name = true;
     read_keys(&whole);
     return reading.failed ? NULL : g_steal_pointer(&job);
 }

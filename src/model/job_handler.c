@@ -1,16 +1,16 @@
 /* The `handler` kind: a function in an application. */
 #include "model/job_keys.h"
 
-static json_t *read_args(const Field *field)
+static json_t *read_args(const Part *part)
 {
-    if (!json_is_object(field->value))
-        return field_expected(field, "a mapping of names to values");
+    if (!json_is_object(part->value))
+        return part_expected(part, "a mapping of names to values");
     /* A stored definition must load again, which JSON with a NUL in it does not. */
-    g_autofree char *text = json_to_text(field->value);
+    g_autofree char *text = json_to_text(part->value);
     json_t *args = text ? json_loads(text, 0, NULL) : NULL;
     if (!args)
-        return field_fail(field, "text cannot contain a NUL character");
-    field_store_pointer(field, args);
+        return part_fail(part, "text cannot contain a NUL character");
+    part_store_pointer(part, args);
     return args;
 }
 

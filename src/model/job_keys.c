@@ -40,7 +40,7 @@ static const char *dry_run_misfit(const json_t *definition, const json_t *value)
 {
     bool truth = false;
     bool fits =
-        field_is_boolean(&(Field){.value = value}, &truth) || !needs_command(definition, value);
+        part_is_boolean(&(Part){.value = value}, &truth) || !needs_command(definition, value);
     return fits ? NULL : "only a job with a command can run another instead; write true or false";
 }
 

@@ -1,7 +1,7 @@
 /* The table of a job's keys, and the readers that its rows name. For src/model only. */
 #pragma once
 
-#include "model/field.h"
+#include "model/part.h"
 
 extern const Key JOB_KEYS[];
 
@@ -12,20 +12,20 @@ const char *definition_kind(const json_t *definition);
 bool definition_has(const json_t *definition, const char *key);
 
 /* job_timing.c */
-FieldReader read_timezone, read_dialect, read_schedules, read_start, read_end, read_exceptions,
+PartReader read_timezone, read_dialect, read_schedules, read_start, read_end, read_exceptions,
     read_jitter;
 /* Leaves the job with a timetable, whichever of those keys it has. */
-void finish_timing(const Field *definition);
+void finish_timing(const Part *definition);
 
 /* job_command.c */
-FieldReader read_command, read_dry_run, read_exit_codes, read_dir, read_env;
+PartReader read_command, read_dry_run, read_exit_codes, read_dir, read_env;
 extern const Key PRECONDITION_KEYS[];
 
 /* job_handler.c */
 extern const Key HANDLER_KEYS[];
 
 /* job_rules.c */
-FieldReader read_enabled, read_name, read_after, read_retry;
+PartReader read_enabled, read_name, read_after, read_retry;
 extern const Key CHUNK_KEYS[];
 
 /* job_notify.c */

@@ -9,25 +9,25 @@
 static const char *const WHENS[] = {"never", "failure", "output", "always", NULL};
 
 /* An address may be a local account's name, as in cron's MAILTO, but never a mailer's option. */
-static json_t *read_addresses(const Field *field)
+static json_t *read_addresses(const Part *part)
 {
-    json_t *text = field_to_line(field, MAX_LINE_LENGTH);
+    json_t *text = part_to_line(part, MAX_LINE_LENGTH);
     g_auto(GStrv) addresses = g_strsplit(text ? json_string_value(text) : "", ",", -1);
     for (char **address = addresses; *address; address++)
         if (*g_strstrip(*address) == '-')
-            field_fail(field, "\"%.60s\" is not an address", *address);
+            part_fail(part, "\"%.60s\" is not an address", *address);
     return text;
 }
 
 /* Its canonical form is one line, with commas between the addresses. */
-static json_t *read_email(const Field *field)
+static json_t *read_email(const Part *part)
 {
-    g_autoptr(json_t) list = field_list(field, read_addresses, JOB_MAX_ITEMS);
+    g_autoptr(json_t) list = part_list(part, read_addresses, JOB_MAX_ITEMS);
     if (!list)
         return NULL;
-    g_autofree char *joined = g_strjoinv(", ", (char **)field_texts(field, list));
+    g_autofree char *joined = g_strjoinv(", ", (char **)part_texts(part, list));
     if (strlen(joined) > MAX_LINE_LENGTH)
-        return field_fail(field, "the addresses are longer than %d bytes", MAX_LINE_LENGTH);
+        return part_fail(part, "the addresses are longer than %d bytes", MAX_LINE_LENGTH);
     return json_string_nocheck(joined);
 }
 
@@ -39,11 +39,11 @@ static bool is_web_address(const char *text)
             g_str_equal(g_uri_get_scheme(uri), "https"));
 }
 
-static json_t *read_webhook(const Field *field)
+static json_t *read_webhook(const Part *part)
 {
-    json_t *url = field_to_line(field, MAX_LINE_LENGTH);
+    json_t *url = part_to_line(part, MAX_LINE_LENGTH);
     if (url && !is_web_address(json_string_value(url)))
-        field_expected(field, "an http or https URL");
+        part_expected(part, "an http or https URL");
     return url;
 }
 

@@ -7,38 +7,38 @@
 
 static const char *const OUTCOMES[] = {"success", "failure", "always", NULL};
 
-json_t *read_enabled(const Field *field)
+json_t *read_enabled(const Part *part)
 {
     bool enabled = false;
-    if (!field_is_boolean(field, &enabled))
-        return field_expected(field, "true or false");
-    field_store_number(field, enabled ? SWITCH_ON : SWITCH_OFF);
+    if (!part_is_boolean(part, &enabled))
+        return part_expected(part, "true or false");
+    part_store_number(part, enabled ? SWITCH_ON : SWITCH_OFF);
     return json_boolean(enabled);
 }
 
-json_t *read_name(const Field *field)
+json_t *read_name(const Part *part)
 {
-    g_autoptr(json_t) name = field_to_line(field, JOB_MAX_LABEL);
+    g_autoptr(json_t) name = part_to_line(part, JOB_MAX_LABEL);
     g_autoptr(GError) error = NULL;
     if (name && !job_name_check(json_string_value(name), &error))
-        return field_fail(field, "%s", error->message);
-    field_store_pointer(field, json_string_value(name));
+        return part_fail(part, "%s", error->message);
+    part_store_pointer(part, json_string_value(name));
     return g_steal_pointer(&name);
 }
 
-static json_t *read_other_job(const Field *field)
+static json_t *read_other_job(const Part *part)
 {
-    json_t *name = read_name(field);
-    if (name && g_strcmp0(json_string_value(name), field->reading->job->name) == 0)
-        field_fail(field, "a job cannot run after itself");
+    json_t *name = read_name(part);
+    if (name && g_strcmp0(json_string_value(name), part->reading->job->name) == 0)
+        part_fail(part, "a job cannot run after itself");
     return name;
 }
 
-static json_t *read_other_jobs(const Field *field)
+static json_t *read_other_jobs(const Part *part)
 {
-    if (json_is_array(field->value) && json_array_size(field->value) == 0)
-        return field_fail(field, "the list is empty");
-    return field_list(field, read_other_job, JOB_MAX_ITEMS);
+    if (json_is_array(part->value) && json_array_size(part->value) == 0)
+        return part_fail(part, "the list is empty");
+    return part_list(part, read_other_job, JOB_MAX_ITEMS);
 }
 
 static const Key AFTER_KEYS[] = {
@@ -49,13 +49,13 @@ static const Key AFTER_KEYS[] = {
 };
 
 /* A list with, for each job that the item names, its name or {"job", "on"}. */
-static json_t *read_after_item(const Field *field)
+static json_t *read_after_item(const Part *part)
 {
-    g_autoptr(json_t) item = field_mapping(field, AFTER_KEYS);
-    if (json_is_null(field->value) ||
-        (json_is_object(field->value) &&
-         definition_has(field->value, "job") == definition_has(field->value, "jobs")))
-        return field_fail(field, "expected either \"job\" or \"jobs\"");
+    g_autoptr(json_t) item = part_mapping(part, AFTER_KEYS);
+    if (json_is_null(part->value) ||
+        (json_is_object(part->value) &&
+         definition_has(part->value, "job") == definition_has(part->value, "jobs")))
+        return part_fail(part, "expected either \"job\" or \"jobs\"");
     json_t *names = json_object_get(item, definition_has(item, "job") ? "job" : "jobs");
     json_t *on = json_object_get(item, "on");
     for (size_t i = 0; on && i < json_array_size(names); i++)
@@ -72,9 +72,9 @@ static JobAfter after_from_canonical(const json_t *entry)
                       text_index(json_member_text(entry, "on"), OUTCOMES)};
 }
 
-json_t *read_after(const Field *field)
+json_t *read_after(const Part *part)
 {
-    g_autoptr(json_t) items = field_list(field, read_after_item, JOB_MAX_ITEMS);
+    g_autoptr(json_t) items = part_list(part, read_after_item, JOB_MAX_ITEMS);
     if (!items)
         return NULL;
     g_autoptr(json_t) entries = json_array();
@@ -82,10 +82,10 @@ json_t *read_after(const Field *field)
         json_array_extend(entries, json_array_get(items, i));
     size_t count = json_array_size(entries);
     if (count > JOB_MAX_ITEMS)
-        return field_fail(field, "%zu jobs are more than the limit of %d", count, JOB_MAX_ITEMS);
+        return part_fail(part, "%zu jobs are more than the limit of %d", count, JOB_MAX_ITEMS);
 
-    Job *job = field->reading->job;
-    job->after = field_allocate(field, count * sizeof *job->after);
+    Job *job = part->reading->job;
+    job->after = part_allocate(part, count * sizeof *job->after);
     job->after_count = count;
     for (size_t i = 0; i < count; i++)
         job->after[i] = after_from_canonical(json_array_get(entries, i));
@@ -101,17 +101,17 @@ static const Key RETRY_KEYS[] = {
     {NULL},
 };
 
-json_t *read_retry(const Field *field)
+json_t *read_retry(const Part *part)
 {
-    Job *job = field->reading->job;
-    json_t *retry = field_mapping(field, RETRY_KEYS);
+    Job *job = part->reading->job;
+    json_t *retry = part_mapping(part, RETRY_KEYS);
     if (!definition_has(retry, "max_delay"))
         job->retry.max_delay_us = MAX(job->retry.max_delay_us, job->retry.delay_us);
     else if (definition_has(retry, "delay") && job->retry.max_delay_us < job->retry.delay_us)
-        field_fail(field, "max_delay is shorter than delay");
-    if (!json_is_object(field->value) && json_member_integer(retry, "attempts") == 1)
-        field_problem(field, PROBLEM_WARNING,
-                      "retry counts the first attempt too, so 1 retries nothing");
+        part_fail(part, "max_delay is shorter than delay");
+    if (!json_is_object(part->value) && json_member_integer(retry, "attempts") == 1)
+        part_problem(part, PROBLEM_WARNING,
+                     "retry counts the first attempt too, so 1 retries nothing");
     return retry;
 }
 

@@ -7,9 +7,9 @@
 #include <string.h>
 
 /* Without a `timezone`, the timetable is made in the default zone when it is first needed. */
-static Timetable *timetable_of(const Field *field)
+static Timetable *timetable_of(const Part *part)
 {
-    Reading *reading = field->reading;
+    Reading *reading = part->reading;
     if (reading->job->timetable)
         return reading->job->timetable;
     const JobContext *context = reading->context;
@@ -17,45 +17,45 @@ static Timetable *timetable_of(const Field *field)
     if (!reading->zone)
         reading->zone = zones_get(context->zones, context->default_zone, &error);
     if (!reading->zone) {
-        field_problem(field, PROBLEM_ERROR, "%s", error->message);
+        part_problem(part, PROBLEM_ERROR, "%s", error->message);
         reading->zone = zones_get(context->zones, "UTC", NULL);
     }
     return reading->job->timetable = timetable_new(reading->zone);
 }
 
-static Zone *zone_of(const Field *field)
+static Zone *zone_of(const Part *part)
 {
-    timetable_of(field);
-    return field->reading->zone;
+    timetable_of(part);
+    return part->reading->zone;
 }
 
-json_t *read_timezone(const Field *field)
+json_t *read_timezone(const Part *part)
 {
-    Reading *reading = field->reading;
-    json_t *name = field_to_line(field, JOB_MAX_LABEL);
+    Reading *reading = part->reading;
+    json_t *name = part_to_line(part, JOB_MAX_LABEL);
     g_autoptr(GError) error = NULL;
     if (name)
         reading->zone = zones_get(reading->context->zones, json_string_value(name), &error);
     if (error)
-        field_fail(field, "%s", error->message);
+        part_fail(part, "%s", error->message);
     return name;
 }
 
-json_t *read_dialect(const Field *field)
+json_t *read_dialect(const Part *part)
 {
-    json_t *name = field_to_line(field, JOB_MAX_LABEL);
+    json_t *name = part_to_line(part, JOB_MAX_LABEL);
     g_autoptr(GError) error = NULL;
-    if (name && !dialect_parse(json_string_value(name), &field->reading->dialect, &error))
-        field_fail(field, "%s", error->message);
+    if (name && !dialect_parse(json_string_value(name), &part->reading->dialect, &error))
+        part_fail(part, "%s", error->message);
     return name;
 }
 
-/* `culprit` is within `text`, which is the field's value without the space around it. */
-static json_t *refuse_schedule(const Field *field, const char *text, TextSpan culprit,
+/* `culprit` is within `text`, which is the part's value without the space around it. */
+static json_t *refuse_schedule(const Part *part, const char *text, TextSpan culprit,
                                const char *message)
 {
-    Problem *problem = field_problem(field, PROBLEM_ERROR, "%s", message);
-    const char *value = json_string_value(field->value);
+    Problem *problem = part_problem(part, PROBLEM_ERROR, "%s", message);
+    const char *value = json_string_value(part->value);
     problem->span = culprit;
     problem->span.offset += value ? strspn(value, " \t\n") : 0;
     problem->source_line = g_strdup(text);
@@ -65,114 +65,114 @@ static json_t *refuse_schedule(const Field *field, const char *text, TextSpan cu
     return NULL;
 }
 
-static json_t *read_schedule(const Field *field)
+static json_t *read_schedule(const Part *part)
 {
-    Reading *reading = field->reading;
-    g_autoptr(json_t) canonical = field_to_line(field, SCHEDULE_MAX_LENGTH);
+    Reading *reading = part->reading;
+    g_autoptr(json_t) canonical = part_to_line(part, SCHEDULE_MAX_LENGTH);
     if (!canonical)
         return NULL;
     const char *text = json_string_value(canonical);
     g_autoptr(GError) error = NULL;
     TextSpan culprit = {0};
-    g_autoptr(Schedule) schedule = schedule_parse(text, reading->dialect, zone_of(field),
+    g_autoptr(Schedule) schedule = schedule_parse(text, reading->dialect, zone_of(part),
                                                   reading->context->zones, &culprit, &error);
     if (!schedule)
-        return refuse_schedule(field, text, culprit, error->message);
+        return refuse_schedule(part, text, culprit, error->message);
     if (schedule_traits(schedule) & SCHEDULE_IMPOSSIBLE)
-        return refuse_schedule(field, text, (TextSpan){0},
+        return refuse_schedule(part, text, (TextSpan){0},
                                "the schedule matches no date, so it can never fire");
-    timetable_add_schedule(timetable_of(field), g_steal_pointer(&schedule));
+    timetable_add_schedule(timetable_of(part), g_steal_pointer(&schedule));
     return g_steal_pointer(&canonical);
 }
 
-json_t *read_schedules(const Field *field)
+json_t *read_schedules(const Part *part)
 {
-    if (!json_is_array(field->value))
-        return read_schedule(field);
-    g_autoptr(json_t) list = field_list(field, read_schedule, JOB_MAX_SCHEDULES);
+    if (!json_is_array(part->value))
+        return read_schedule(part);
+    g_autoptr(json_t) list = part_list(part, read_schedule, JOB_MAX_SCHEDULES);
     return json_incref(json_array_size(list) == 1 ? json_array_get(list, 0) : list);
 }
 
-static json_t *read_moment(const Field *field, MomentDefault day_part, DulyTime *time)
+static json_t *read_moment(const Part *part, MomentDefault day_part, DulyTime *time)
 {
-    g_autoptr(json_t) text = field_to_line(field, JOB_MAX_LABEL);
+    g_autoptr(json_t) text = part_to_line(part, JOB_MAX_LABEL);
     g_autoptr(GError) error = NULL;
-    if (text && !moment_parse(json_string_value(text), zone_of(field), day_part, time, &error))
-        return field_fail(field, "%s", error->message);
+    if (text && !moment_parse(json_string_value(text), zone_of(part), day_part, time, &error))
+        return part_fail(part, "%s", error->message);
     return g_steal_pointer(&text);
 }
 
-json_t *read_start(const Field *field)
+json_t *read_start(const Part *part)
 {
-    return read_moment(field, MOMENT_DAY_START, &field->reading->start);
+    return read_moment(part, MOMENT_DAY_START, &part->reading->start);
 }
 
-json_t *read_end(const Field *field)
+json_t *read_end(const Part *part)
 {
-    Reading *reading = field->reading;
-    json_t *text = read_moment(field, MOMENT_DAY_END, &reading->end);
+    Reading *reading = part->reading;
+    json_t *text = read_moment(part, MOMENT_DAY_END, &reading->end);
     if (text && reading->end < reading->start)
-        field_fail(field, "is before the start, %s",
-                   zone_format_time(reading->zone, reading->start).text);
+        part_fail(part, "is before the start, %s",
+                  zone_format_time(reading->zone, reading->start).text);
     return text;
 }
 
-static void refuse_unknown_calendar(const Field *field, const char *name)
+static void refuse_unknown_calendar(const Part *part, const char *name)
 {
-    json_t *calendars = (json_t *)field->reading->context->calendars;
+    json_t *calendars = (json_t *)part->reading->context->calendars;
     g_autofree const char **names = g_new0(const char *, json_object_size(calendars) + 1);
     size_t count = 0;
     for (void *at = json_object_iter(calendars); at; at = json_object_iter_next(calendars, at))
         names[count++] = json_object_iter_key(at);
-    g_autofree char *suggestion = field_suggestion(name, names);
-    field_fail(field, "there is no calendar named \"%s\"%s", name, suggestion);
+    g_autofree char *suggestion = part_suggestion(name, names);
+    part_fail(part, "there is no calendar named \"%s\"%s", name, suggestion);
 }
 
-static void add_calendar(const Field *field, const char *name, const json_t *calendar)
+static void add_calendar(const Part *part, const char *name, const json_t *calendar)
 {
     for (size_t i = 0; i < json_array_size(calendar); i++) {
         const char *entry = json_string_value(json_array_get(calendar, i));
         g_autoptr(GError) error = NULL;
-        if (!timetable_add_exception(timetable_of(field), entry ? entry : "", name, &error))
-            field_fail(field, "calendar \"%s\": %s", name, error->message);
+        if (!timetable_add_exception(timetable_of(part), entry ? entry : "", name, &error))
+            part_fail(part, "calendar \"%s\": %s", name, error->message);
     }
 }
 
-static json_t *read_exception(const Field *field)
+static json_t *read_exception(const Part *part)
 {
-    json_t *canonical = field_to_line(field, JOB_MAX_LABEL);
+    json_t *canonical = part_to_line(part, JOB_MAX_LABEL);
     if (!canonical)
         return NULL;
     const char *text = json_string_value(canonical);
-    const json_t *calendar = json_object_get(field->reading->context->calendars, text);
+    const json_t *calendar = json_object_get(part->reading->context->calendars, text);
     g_autoptr(GError) error = NULL;
     if (calendar)
-        add_calendar(field, text, calendar);
-    else if (timetable_add_exception(timetable_of(field), text, text, &error))
+        add_calendar(part, text, calendar);
+    else if (timetable_add_exception(timetable_of(part), text, text, &error))
         return canonical;
     else if (g_ascii_isalpha(*text) && job_name_check(text, NULL))
-        refuse_unknown_calendar(field, text);
+        refuse_unknown_calendar(part, text);
     else
-        field_fail(field, "%s", error->message);
+        part_fail(part, "%s", error->message);
     return canonical;
 }
 
-json_t *read_exceptions(const Field *field)
+json_t *read_exceptions(const Part *part)
 {
-    return field_list(field, read_exception, JOB_MAX_ITEMS);
+    return part_list(part, read_exception, JOB_MAX_ITEMS);
 }
 
-json_t *read_jitter(const Field *field)
+json_t *read_jitter(const Part *part)
 {
-    json_t *text = read_duration(field);
-    const char *name = field->reading->job->name;
+    json_t *text = read_duration(part);
+    const char *name = part->reading->job->name;
     int64_t most_us = 0;
     if (text && name && duration_parse(json_string_value(text), &most_us, NULL))
-        timetable_set_jitter(timetable_of(field), most_us, name);
+        timetable_set_jitter(timetable_of(part), most_us, name);
     return text;
 }
 
-void finish_timing(const Field *definition)
+void finish_timing(const Part *definition)
 {
     Reading *reading = definition->reading;
     timetable_set_bounds(timetable_of(definition), reading->start, reading->end);

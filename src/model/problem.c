@@ -5,6 +5,8 @@ static const char *const SEVERITY_NAMES[] = {"error", "warning", "note"};
 static void problem_free(void *data)
 {
     Problem *problem = data;
+    if (!problem)
+        return;
     g_free(problem->message);
     g_free(problem->job);
     g_free(problem->key);

@@ -24,24 +24,24 @@ typedef struct {
 typedef struct Key Key;
 
 /* A value, the row that describes it, and the way to it from the top of the definition. */
-typedef struct Field Field;
-struct Field {
+typedef struct Part Part;
+struct Part {
     Reading *reading;
     const Key *key;
     const json_t *value;
-    const Field *parent;
+    const Part *parent;
     const char *name; /* as a member of its parent, or NULL */
     size_t position;  /* as an item of its parent, from 1, or 0 */
 };
 
 /* Checks a value, stores it in the job and returns its canonical form, which owns what the job
  * points to. NULL if it is to be left out, or after an error. */
-typedef json_t *FieldReader(const Field *field);
+typedef json_t *PartReader(const Part *part);
 
 /* A table ends with a row that has no name. */
 struct Key {
     const char *name;
-    FieldReader *read;
+    PartReader *read;
     const char *help;
 
     size_t offset, size;        /* of the Job member that takes the value, if `size` is not 0 */
@@ -58,46 +58,46 @@ struct Key {
 
 const Key *key_find(const Key *keys, const char *name);
 
-/* Appends a problem at the field. */
-Problem *field_problem(const Field *field, Severity severity, const char *format, ...)
+/* Appends a problem at the part. */
+Problem *part_problem(const Part *part, Severity severity, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
 
-/* Appends an error that starts with the field's keys, as in "retry.delay: ". Returns NULL. */
-json_t *field_fail(const Field *field, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* Appends an error that starts with the part's keys, as in "retry.delay: ". Returns NULL. */
+json_t *part_fail(const Part *part, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* Fails with "expected `wanted`, not" and what stands there. */
-json_t *field_expected(const Field *field, const char *wanted);
+json_t *part_expected(const Part *part, const char *wanted);
 
 /* `; did you mean "x"?`, or an empty text if none of the NULL-terminated `choices` is near. */
-char *field_suggestion(const char *word, const char *const *choices);
+char *part_suggestion(const char *word, const char *const *choices);
 
-Field field_member(const Field *field, const char *name, const json_t *value);
+Part part_member(const Part *part, const char *name, const json_t *value);
 
-/* Put a value where the field's row says. */
-void field_store_number(const Field *field, int64_t number);
-void field_store_pointer(const Field *field, const void *pointer);
+/* Put a value where the part's row says. */
+void part_store_number(const Part *part, int64_t number);
+void part_store_pointer(const Part *part, const void *pointer);
 
 /* Zeroed memory that lives as long as the job. */
-void *field_allocate(const Field *field, size_t size);
+void *part_allocate(const Part *part, size_t size);
 
 /* The texts in the array `list`, NULL-terminated, in memory that lives as long as the job. */
-const char **field_texts(const Field *field, const json_t *list);
+const char **part_texts(const Part *part, const json_t *list);
 
 /* Any scalar as a JSON string of at most `most` bytes, or NULL after an error. */
-json_t *field_to_text(const Field *field, int64_t most);
+json_t *part_to_text(const Part *part, int64_t most);
 
 /* Likewise for one line that is not blank. */
-json_t *field_to_line(const Field *field, int64_t most);
+json_t *part_to_line(const Part *part, int64_t most);
 
 /* Whether the value is a boolean or one of the words for one. */
-bool field_is_boolean(const Field *field, bool *truth);
+bool part_is_boolean(const Part *part, bool *truth);
 
 /* An array of what `read_item` makes of each item, or of a lone value. NULL if it is empty. */
-json_t *field_list(const Field *field, FieldReader *read_item, size_t most);
+json_t *part_list(const Part *part, PartReader *read_item, size_t most);
 
 /* Reads a mapping's members in the order of `keys`. */
-json_t *field_mapping(const Field *field, const Key *keys);
+json_t *part_mapping(const Part *part, const Key *keys);
 
 /* Readers that need nothing but their row. */
-FieldReader read_text, read_line, read_labels, read_integer, read_duration, read_choice,
+PartReader read_text, read_line, read_labels, read_integer, read_duration, read_choice,
     read_mapping, read_unsupported;

@@ -1,5 +1,5 @@
 /* Places, problems and the walk through lists and mappings. */
-#include "model/field.h"
+#include "model/part.h"
 
 #include "base/text.h"
 
@@ -24,38 +24,38 @@ const Key *key_find(const Key *keys, const char *name)
     return NULL;
 }
 
-static void append_pointer(GString *pointer, const Field *field)
+static void append_pointer(GString *pointer, const Part *part)
 {
-    if (field->parent)
-        append_pointer(pointer, field->parent);
-    if (field->position)
-        g_string_append_printf(pointer, "/%zu", field->position - 1);
-    if (!field->name)
+    if (part->parent)
+        append_pointer(pointer, part->parent);
+    if (part->position)
+        g_string_append_printf(pointer, "/%zu", part->position - 1);
+    if (!part->name)
         return;
-    g_autoptr(GString) name = g_string_new(field->name);
+    g_autoptr(GString) name = g_string_new(part->name);
     g_string_replace(name, "~", "~0", 0);
     g_string_replace(name, "/", "~1", 0);
     g_string_append_printf(pointer, "/%s", name->str);
 }
 
-static void append_keys(GString *keys, const Field *field)
+static void append_keys(GString *keys, const Part *part)
 {
-    if (field->parent)
-        append_keys(keys, field->parent);
-    if (field->name)
-        g_string_append_printf(keys, "%s%.60s", keys->len ? "." : "", field->name);
+    if (part->parent)
+        append_keys(keys, part->parent);
+    if (part->name)
+        g_string_append_printf(keys, "%s%.60s", keys->len ? "." : "", part->name);
 }
 
-Problem *field_problem(const Field *field, Severity severity, const char *format, ...)
+Problem *part_problem(const Part *part, Severity severity, const char *format, ...)
 {
-    Reading *reading = field->reading;
+    Reading *reading = part->reading;
     va_list arguments;
     va_start(arguments, format);
     Problem *problem = problems_add_valist(reading->problems, severity, format, arguments);
     va_end(arguments);
 
     GString *pointer = g_string_new(NULL);
-    append_pointer(pointer, field);
+    append_pointer(pointer, part);
     g_free(problem->key);
     problem->key = g_string_free(pointer, FALSE);
     problem->job = g_strdup(reading->job->name);
@@ -63,81 +63,80 @@ Problem *field_problem(const Field *field, Severity severity, const char *format
     return problem;
 }
 
-json_t *field_fail(const Field *field, const char *format, ...)
+json_t *part_fail(const Part *part, const char *format, ...)
 {
     g_autoptr(GString) message = g_string_new(NULL);
-    append_keys(message, field);
+    append_keys(message, part);
     if (message->len)
         g_string_append(message, ": ");
     va_list arguments;
     va_start(arguments, format);
     g_string_append_vprintf(message, format, arguments);
     va_end(arguments);
-    field_problem(field, PROBLEM_ERROR, "%s", message->str);
+    part_problem(part, PROBLEM_ERROR, "%s", message->str);
     return NULL;
 }
 
-json_t *field_expected(const Field *field, const char *wanted)
+json_t *part_expected(const Part *part, const char *wanted)
 {
-    if (json_is_object(field->value) || json_is_array(field->value))
-        return field_fail(field, "expected %s, not a %s", wanted,
-                          json_is_array(field->value) ? "list" : "mapping");
-    g_autofree char *found = field->value ? json_to_text(field->value) : NULL;
-    return field_fail(field, "expected %s, not %.60s", wanted, found ? found : "nothing");
+    if (json_is_object(part->value) || json_is_array(part->value))
+        return part_fail(part, "expected %s, not a %s", wanted,
+                         json_is_array(part->value) ? "list" : "mapping");
+    g_autofree char *found = part->value ? json_to_text(part->value) : NULL;
+    return part_fail(part, "expected %s, not %.60s", wanted, found ? found : "nothing");
 }
 
-char *field_suggestion(const char *word, const char *const *choices)
+char *part_suggestion(const char *word, const char *const *choices)
 {
     const char *nearest = text_nearest(word, choices);
     return nearest ? g_strdup_printf("; did you mean \"%s\"?", nearest) : g_strdup("");
 }
 
-Field field_member(const Field *field, const char *name, const json_t *value)
+Part part_member(const Part *part, const char *name, const json_t *value)
 {
-    return (Field){field->reading, field->key, value, field, name};
+    return (Part){part->reading, part->key, value, part, name};
 }
 
-void field_store_number(const Field *field, int64_t number)
+void part_store_number(const Part *part, int64_t number)
 {
-    void *member = (char *)field->reading->job + field->key->offset;
-    if (field->key->size == sizeof(bool))
+    void *member = (char *)part->reading->job + part->key->offset;
+    if (part->key->size == sizeof(bool))
         *(bool *)member = number;
-    else if (field->key->size == sizeof(int))
+    else if (part->key->size == sizeof(int))
         *(int *)member = (int)number;
-    else if (field->key->size == sizeof(int64_t))
+    else if (part->key->size == sizeof(int64_t))
         *(int64_t *)member = number;
 }
 
-void field_store_pointer(const Field *field, const void *pointer)
+void part_store_pointer(const Part *part, const void *pointer)
 {
-    if (field->key->size)
-        memcpy((char *)field->reading->job + field->key->offset, &pointer, sizeof pointer);
+    if (part->key->size)
+        memcpy((char *)part->reading->job + part->key->offset, &pointer, sizeof pointer);
 }
 
-void *field_allocate(const Field *field, size_t size)
+void *part_allocate(const Part *part, size_t size)
 {
-    field->reading->blocks = g_slist_prepend(field->reading->blocks, g_malloc0(size));
-    return field->reading->blocks->data;
+    part->reading->blocks = g_slist_prepend(part->reading->blocks, g_malloc0(size));
+    return part->reading->blocks->data;
 }
 
-const char **field_texts(const Field *field, const json_t *list)
+const char **part_texts(const Part *part, const json_t *list)
 {
-    const char **texts = field_allocate(field, (json_array_size(list) + 1) * sizeof *texts);
+    const char **texts = part_allocate(part, (json_array_size(list) + 1) * sizeof *texts);
     for (size_t i = 0; i < json_array_size(list); i++)
         texts[i] = json_string_value(json_array_get(list, i));
     return texts;
 }
 
-json_t *field_list(const Field *field, FieldReader *read_item, size_t most)
+json_t *part_list(const Part *part, PartReader *read_item, size_t most)
 {
-    bool lone = !json_is_array(field->value);
-    size_t count = lone ? 1 : json_array_size(field->value);
+    bool lone = !json_is_array(part->value);
+    size_t count = lone ? 1 : json_array_size(part->value);
     if (count > most)
-        return field_fail(field, "%zu items are more than the limit of %zu", count, most);
+        return part_fail(part, "%zu items are more than the limit of %zu", count, most);
     g_autoptr(json_t) list = json_array();
     for (size_t i = 0; i < count; i++) {
-        Field item =
-            field_member(field, NULL, lone ? field->value : json_array_get(field->value, i));
+        Part item = part_member(part, NULL, lone ? part->value : json_array_get(part->value, i));
         item.position = lone ? 0 : i + 1;
         json_t *canonical = read_item(&item);
         if (canonical)
@@ -147,7 +146,7 @@ json_t *field_list(const Field *field, FieldReader *read_item, size_t most)
 }
 
 /* Returns the key that was probably meant, or NULL. */
-static const Key *refuse_unknown_key(const Field *member, const Key *keys)
+static const Key *refuse_unknown_key(const Part *member, const Key *keys)
 {
     const char *names[MAX_KEYS + 1] = {NULL};
     size_t count = 0;
@@ -163,37 +162,37 @@ static const Key *refuse_unknown_key(const Field *member, const Key *keys)
     g_autofree char *advice = meant       ? g_strdup_printf("; did you mean \"%s\"?", meant)
                               : is_nested ? g_strdup_printf("; expected %s", known)
                                           : g_strdup("");
-    field_problem(member, PROBLEM_ERROR, "unknown key \"%.60s\"%s", member->name, advice)->at_name =
+    part_problem(member, PROBLEM_ERROR, "unknown key \"%.60s\"%s", member->name, advice)->at_name =
         true;
     return meant ? key_find(keys, meant) : NULL;
 }
 
 /* Sorts the members into `values`, by row. A null, or a key that was misspelt, is there as null. */
-static void collect_members(const Field *field, const Key *keys, const json_t **values)
+static void collect_members(const Part *part, const Key *keys, const json_t **values)
 {
-    json_t *object = (json_t *)field->value;
+    json_t *object = (json_t *)part->value;
     for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at)) {
-        Field member = field_member(field, json_object_iter_key(at), json_object_iter_value(at));
+        Part member = part_member(part, json_object_iter_key(at), json_object_iter_value(at));
         const Key *key = key_find(keys, member.name);
         if (key && !json_is_null(member.value))
             values[key - keys] = member.value;
         const Key *meant = key ? NULL : refuse_unknown_key(&member, keys);
         if (meant && !values[meant - keys])
             values[meant - keys] = json_null();
-        field->reading->kind_misspelt |= meant && meant->is_kind;
+        part->reading->kind_misspelt |= meant && meant->is_kind;
     }
 }
 
-static json_t *read_member(const Field *member)
+static json_t *read_member(const Part *member)
 {
     const Key *key = member->key;
     Job *job = member->reading->job;
     const char *misfit = key->misfit ? key->misfit(member->parent->value, member->value) : NULL;
     if (misfit)
-        return field_fail(member, "%s", misfit);
+        return part_fail(member, "%s", misfit);
     if (key->is_kind && job->kind) {
-        field_problem(member, PROBLEM_ERROR, "a job cannot have both \"%s\" and \"%s\"", job->kind,
-                      key->name)
+        part_problem(member, PROBLEM_ERROR, "a job cannot have both \"%s\" and \"%s\"", job->kind,
+                     key->name)
             ->at_name = true;
         return NULL;
     }
@@ -202,23 +201,23 @@ static json_t *read_member(const Field *member)
     return key->read(member);
 }
 
-json_t *field_mapping(const Field *field, const Key *keys)
+json_t *part_mapping(const Part *part, const Key *keys)
 {
     const json_t *values[MAX_KEYS] = {NULL};
-    bool is_short = !json_is_object(field->value);
+    bool is_short = !json_is_object(part->value);
     if (is_short)
-        values[0] = field->value;
+        values[0] = part->value;
     else
-        collect_members(field, keys, values);
+        collect_members(part, keys, values);
 
     json_t *canonical = json_object();
     for (const Key *key = keys; key->name; key++) {
         const json_t *value = values[key - keys];
         if (!value && key->required)
-            field_fail(field, "\"%s\" is missing", key->name);
+            part_fail(part, "\"%s\" is missing", key->name);
         if (!value || json_is_null(value))
             continue;
-        Field member = {field->reading, key, value, field, is_short ? NULL : key->name};
+        Part member = {part->reading, key, value, part, is_short ? NULL : key->name};
         json_t *result = read_member(&member);
         if (result)
             json_object_set_new_nocheck(canonical, key->name, result);
@@ -226,15 +225,15 @@ json_t *field_mapping(const Field *field, const Key *keys)
     return canonical;
 }
 
-json_t *read_mapping(const Field *field)
+json_t *read_mapping(const Part *part)
 {
-    g_autoptr(json_t) canonical = field_mapping(field, field->key->members);
+    g_autoptr(json_t) canonical = part_mapping(part, part->key->members);
     return json_object_size(canonical) ? g_steal_pointer(&canonical) : NULL;
 }
 
-json_t *read_unsupported(const Field *field)
+json_t *read_unsupported(const Part *part)
 {
-    field_problem(field, PROBLEM_ERROR, "\"%s\" is not supported by this version", field->key->name)
+    part_problem(part, PROBLEM_ERROR, "\"%s\" is not supported by this version", part->key->name)
         ->at_name = true;
     return NULL;
 }

@@ -1,0 +1,6 @@
+/* Duly's own format: `defaults`, `groups`, `calendars` and `jobs`, in YAML or JSON. */
+#pragma once
+
+#include "formats/job_set_builder.h"
+
+void job_file_read(JobSetBuilder *builder, const char *text);

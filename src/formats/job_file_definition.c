@@ -1,0 +1,43 @@
+#include "formats/job_file_definition.h"
+
+#include <string.h>
+
+/* To YAML a lone "~" is null, but for a folder it is the home. */
+static void read_dir(json_t *definition, const YamlValue *dir, const char *folder)
+{
+    if (!dir || !yaml_value_is_scalar(dir))
+        return;
+    if (strcmp(dir->text, "~") == 0)
+        json_object_set_new(definition, "dir", json_string("~"));
+    if (yaml_value_is_null(dir) || strchr("/~", dir->text[0]))
+        return;
+    g_autofree char *resolved = g_canonicalize_filename(dir->text, folder);
+    json_object_set_new(definition, "dir", json_string_nocheck(resolved));
+}
+
+/* A variable with nothing after its colon is empty; only a written null removes it. */
+static void read_env(json_t *variables, const YamlValue *env)
+{
+    for (size_t i = 0; env && i < yaml_mapping_size(env); i++) {
+        YamlMember variable = yaml_mapping_at(env, i);
+        if (variable.value->kind == VALUE_PLAIN && variable.value->text[0] == '\0')
+            json_object_set_new(variables, variable.key->text, json_string(""));
+    }
+}
+
+/* No key decides the types of a handler's arguments, so their spelling does. */
+static void read_handler(json_t *members, const YamlValue *handler)
+{
+    const YamlValue *args = handler ? yaml_mapping_find(handler, "args").value : NULL;
+    if (args)
+        json_object_set_new(members, "args", yaml_value_to_typed_json(args));
+}
+
+json_t *definition_from_yaml(const YamlValue *value, const char *folder)
+{
+    json_t *definition = yaml_value_is_null(value) ? json_object() : yaml_value_to_json(value);
+    read_dir(definition, yaml_mapping_find(value, "dir").value, folder);
+    read_env(json_object_get(definition, "env"), yaml_mapping_find(value, "env").value);
+    read_handler(json_object_get(definition, "handler"), yaml_mapping_find(value, "handler").value);
+    return definition;
+}
