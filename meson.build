@@ -45,6 +45,11 @@ core = declare_dependency(
   include_directories: source_root,
   dependencies: libraries)
 
+# Bound at start, so that no supervisor resolves the same symbols again after its fork.
+executable('duly-launcher', launcher_sources,
+  include_directories: source_root, link_args: '-Wl,-z,now',
+  install: true, install_dir: get_option('libexecdir'))
+
 if get_option('tests')
   subdir('tests/unit')
   subdir('bench')

@@ -1,1 +1,2 @@
-programs = []
+programs = ['commands']
+support = files('rig.c')
