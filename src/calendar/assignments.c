@@ -1,11 +1,11 @@
 /* The fields form: "hour=23 minute=0 second=-1". */
-#include "calendar/field.h"
 #include "calendar/form.h"
+#include "calendar/time_field.h"
 
-static bool read_key(Scanner *scanner, FieldId *id)
+static bool read_key(Scanner *scanner, TimeFieldId *id)
 {
     for (*id = 0; *id < FIELD_COUNT; ++*id)
-        if (scan_word(scanner, FIELDS[*id].name))
+        if (scan_word(scanner, TIME_FIELDS[*id].name))
             return scan_word(scanner, "=") || scan_expected(scanner, "\"=\"");
     return scan_expected(scanner, "year, month, day, weekday, hour, minute or second");
 }
@@ -17,7 +17,7 @@ static Scanner scan_value(Scanner *scanner)
     Scanner value = *scanner;
     while (!scan_done(scanner) && !g_ascii_isspace(*scanner->at) && *scanner->at != ';') {
         Scanner ahead = {scanner->text, scanner->at + 1, scanner->end};
-        FieldId id;
+        TimeFieldId id;
         if (*scanner->at == ',' && (scan_done(&ahead) || read_key(&ahead, &id)))
             break;
         scanner->at++;
@@ -33,25 +33,25 @@ static bool means_any(Scanner value)
 }
 
 typedef struct {
-    unsigned named, given; /* a bit for each FieldId */
+    unsigned named, given; /* a bit for each TimeFieldId */
     bool wildcard;
 } Assigned;
 
 static bool read_assignment(Scanner *scanner, Pattern *pattern, Assigned *assigned)
 {
     const char *start = scanner->at;
-    FieldId id;
+    TimeFieldId id;
     if (!read_key(scanner, &id))
         return false;
     if (bits_have(assigned->named, id))
-        return scan_fail(scanner, start, "%s is given twice", FIELDS[id].name);
+        return scan_fail(scanner, start, "%s is given twice", TIME_FIELDS[id].name);
     assigned->named |= bit(id);
     Scanner value = scan_value(scanner);
     if (means_any(value))
         return true;
     assigned->given |= bit(id);
     ListStyle style;
-    if (!field_read_list(&FIELDS[id], DIALECT_CRON, &value, pattern, &style))
+    if (!time_field_read_list(&TIME_FIELDS[id], DIALECT_CRON, &value, pattern, &style))
         return false;
     assigned->wildcard |= style.wildcard && (id == FIELD_HOUR || id == FIELD_MINUTE);
     return true;
@@ -62,15 +62,15 @@ static bool read_assignment(Scanner *scanner, Pattern *pattern, Assigned *assign
 static void fill_in(Pattern *pattern, Assigned assigned)
 {
     bool by_weekday = bits_have(assigned.given, FIELD_WEEKDAY);
-    FieldId finest = bits_first(assigned.given | (by_weekday ? bit(FIELD_DAY) : 0));
+    TimeFieldId finest = bits_first(assigned.given | (by_weekday ? bit(FIELD_DAY) : 0));
     pattern->wildcard = assigned.wildcard;
-    for (FieldId id = FIELD_SECOND; id <= FIELD_MONTH; id++) {
-        const Field *field = &FIELDS[id];
+    for (TimeFieldId id = FIELD_SECOND; id <= FIELD_MONTH; id++) {
+        const TimeField *field = &TIME_FIELDS[id];
         if (bits_have(assigned.given, id))
             continue;
-        field_clear(field, pattern);
-        field_add(field, (Range){field->least, id < finest ? field->least : field->most, 1},
-                  pattern);
+        time_field_clear(field, pattern);
+        time_field_add(field, (Range){field->least, id < finest ? field->least : field->most, 1},
+                       pattern);
         pattern->wildcard |= id > finest && id <= FIELD_HOUR;
     }
 }

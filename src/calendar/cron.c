@@ -1,6 +1,6 @@
 /* Expressions of five to seven fields, in cron's dialect and in Quartz's. */
-#include "calendar/field.h"
 #include "calendar/form.h"
+#include "calendar/time_field.h"
 
 #include <string.h>
 
@@ -36,17 +36,17 @@ static bool check_no_more(const Expression *expression, int count, const char *a
 }
 
 /* `words` holds the fields from `first` to `last`, and `styles` has room for all fields. */
-static bool read_fields(const Scanner *words, FieldId first, FieldId last, Dialect dialect,
+static bool read_fields(const Scanner *words, TimeFieldId first, TimeFieldId last, Dialect dialect,
                         Pattern *pattern, ListStyle *styles)
 {
-    for (FieldId id = first; id <= last; id++) {
+    for (TimeFieldId id = first; id <= last; id++) {
         Scanner word = words[id - first];
         bool is_day = id == FIELD_DAY || id == FIELD_WEEKDAY;
         bool quartz_weekday = id == FIELD_WEEKDAY && dialect == DIALECT_QUARTZ;
         if ((is_day && is_only(&word, '?')) || (id >= FIELD_DAY && is_only(&word, '*')))
             styles[id] = (ListStyle){.wildcard = true, .numbered_value = -1};
-        else if (!field_read_list(quartz_weekday ? &QUARTZ_WEEKDAY : &FIELDS[id], dialect, &word,
-                                  pattern, &styles[id]))
+        else if (!time_field_read_list(quartz_weekday ? &QUARTZ_WEEKDAY : &TIME_FIELDS[id], dialect,
+                                       &word, pattern, &styles[id]))
             return false;
     }
     pattern->wildcard = styles[FIELD_MINUTE].wildcard || styles[FIELD_HOUR].wildcard;

@@ -1,6 +1,6 @@
 /* The clauses that name days: "mon-fri", "the 1st and 15th", "the last friday", "march". */
-#include "calendar/field.h"
 #include "calendar/phrase.h"
+#include "calendar/time_field.h"
 
 #define RANGE_WORDS "-|–|..|to|through|thru|till"
 #define WORKDAY_WORDS "weekday|workday|business day|working day"
@@ -8,7 +8,7 @@
 #define LAST_PLACE 0
 
 /* A whole word: "mon", "Monday", "mondays", "tues", "sept". */
-static bool scan_named_value(Scanner *scanner, const Field *field, int *value)
+static bool scan_named_value(Scanner *scanner, const TimeField *field, int *value)
 {
     Scanner ahead = *scanner;
     scan_spaces(&ahead);
@@ -28,7 +28,7 @@ static bool scan_named_value(Scanner *scanner, const Field *field, int *value)
     return true;
 }
 
-static bool scan_named_range(Scanner *scanner, const Field *field, Pattern *pattern)
+static bool scan_named_range(Scanner *scanner, const TimeField *field, Pattern *pattern)
 {
     Range range = {.step = 1};
     if (!scan_named_value(scanner, field, &range.first))
@@ -38,13 +38,13 @@ static bool scan_named_range(Scanner *scanner, const Field *field, Pattern *patt
         *scanner = ahead;
     else
         range.last = range.first;
-    field_add(field, range, pattern);
+    time_field_add(field, range, pattern);
     return true;
 }
 
 static bool scan_weekday_item(Scanner *scanner, Pattern *pattern)
 {
-    if (scan_named_range(scanner, &FIELDS[FIELD_WEEKDAY], pattern))
+    if (scan_named_range(scanner, &TIME_FIELDS[FIELD_WEEKDAY], pattern))
         return true;
     bool workdays =
         scan_word(scanner, "weekdays|workdays|business days|working days|" WORKDAY_WORDS);
@@ -77,7 +77,7 @@ static bool at_month(const Scanner *scanner)
 {
     Scanner ahead = *scanner;
     int month;
-    return scan_named_value(&ahead, &FIELDS[FIELD_MONTH], &month);
+    return scan_named_value(&ahead, &TIME_FIELDS[FIELD_MONTH], &month);
 }
 
 /* "15th", "third", "last" or, if `bare` allows it, "15". */
@@ -174,7 +174,7 @@ static Reading read_dates(Phrase *phrase)
     bool has_noun = true, valid = true;
     if (scan_word(scanner, WORKDAY_WORDS)) {
         valid = set_workdays(phrase, places);
-    } else if (scan_named_value(scanner, &FIELDS[FIELD_WEEKDAY], &weekday)) {
+    } else if (scan_named_value(scanner, &TIME_FIELDS[FIELD_WEEKDAY], &weekday)) {
         valid = set_nth_weekdays(phrase, places, weekday);
     } else {
         has_noun = scan_word(scanner, "day|days");
@@ -203,7 +203,7 @@ Reading phrase_read_months(Phrase *phrase)
     if (!at_month(scanner))
         return READING_ABSENT;
     phrase->pattern->months = 0;
-    while (scan_named_range(scanner, &FIELDS[FIELD_MONTH], phrase->pattern))
+    while (scan_named_range(scanner, &TIME_FIELDS[FIELD_MONTH], phrase->pattern))
         phrase_list_continues(scanner, at_month);
     Reading reading = phrase_add(phrase, CLAUSE_MONTHS);
     if (reading != READING_DONE || !at_place(scanner))

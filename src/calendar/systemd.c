@@ -1,11 +1,11 @@
 /* systemd's calendar events: [weekdays] [[year-]month-day] [hour:minute[:second]] [zone]. */
-#include "calendar/field.h"
 #include "calendar/form.h"
+#include "calendar/time_field.h"
 
 #include <string.h>
 
 /* Every month has this many days to count back from its end. */
-static const Field DAY_FROM_END = {"day from the end", FIELD_DAY, 1, 28, 28};
+static const TimeField DAY_FROM_END = {"day from the end", FIELD_DAY, 1, 28, 28};
 
 static bool scan_separator(Scanner *scanner)
 {
@@ -38,12 +38,12 @@ static bool read_weekdays(Scanner *scanner, Pattern *pattern)
         if (range.last < range.first)
             return scan_fail(scanner, start, "the weekday range %s runs backwards (Mon..Sun)",
                              scan_excerpt(scanner, start).text);
-        field_add(&FIELDS[FIELD_WEEKDAY], range, pattern);
+        time_field_add(&TIME_FIELDS[FIELD_WEEKDAY], range, pattern);
     } while (scan_char(scanner, ',') && !scan_done(scanner) && scan_peek(scanner) != ' ');
     return scan_separator(scanner) || scan_expected(scanner, "a space after the weekdays");
 }
 
-static bool refuse_fraction(const Field *field, Scanner *scanner)
+static bool refuse_fraction(const TimeField *field, Scanner *scanner)
 {
     if (field->id != FIELD_SECOND || scan_peek(scanner) != '.' ||
         !g_ascii_isdigit(scan_ahead(scanner, 1)))
@@ -54,16 +54,16 @@ static bool refuse_fraction(const Field *field, Scanner *scanner)
     return fraction == 0 || scan_fail(scanner, start, "a schedule takes only whole seconds");
 }
 
-static bool read_value(const Field *field, Scanner *scanner, int *value)
+static bool read_value(const TimeField *field, Scanner *scanner, int *value)
 {
     if (!scan_number(scanner, value))
-        return field_expected(field, scanner);
+        return time_field_expected(field, scanner);
     if (field->id == FIELD_YEAR && *value < 100)
         *value += *value < 70 ? 2000 : 1900;
     return refuse_fraction(field, scanner);
 }
 
-static bool read_step(const Field *field, Scanner *scanner, int *step)
+static bool read_step(const TimeField *field, Scanner *scanner, int *step)
 {
     const char *start = scanner->at;
     if (!scan_number(scanner, step))
@@ -74,7 +74,7 @@ static bool read_step(const Field *field, Scanner *scanner, int *step)
 }
 
 /* After the dots of "a..b" or "a..b/n". Only the values that the steps reach need be in range. */
-static bool read_range(const Field *field, Scanner *scanner, const char *start, Range *range)
+static bool read_range(const TimeField *field, Scanner *scanner, const char *start, Range *range)
 {
     const char *last = scanner->at;
     if (!read_value(field, scanner, &range->last))
@@ -91,7 +91,8 @@ static bool read_range(const Field *field, Scanner *scanner, const char *start, 
 }
 
 /* After the slash of "a/n", which steps towards the end of the month even when counting back. */
-static bool read_repetition(const Field *field, Scanner *scanner, const char *start, Range *range)
+static bool read_repetition(const TimeField *field, Scanner *scanner, const char *start,
+                            Range *range)
 {
     if (!read_step(field, scanner, &range->step))
         return false;
@@ -104,7 +105,7 @@ static bool read_repetition(const Field *field, Scanner *scanner, const char *st
                      scan_excerpt(scanner, start).text, field->least, field->most);
 }
 
-static bool read_item(const Field *field, Scanner *scanner, Pattern *pattern)
+static bool read_item(const TimeField *field, Scanner *scanner, Pattern *pattern)
 {
     const char *start = scanner->at;
     Range range = {.step = 1};
@@ -120,24 +121,24 @@ static bool read_item(const Field *field, Scanner *scanner, Pattern *pattern)
         return false;
     }
     if (field != &DAY_FROM_END)
-        field_add(field, range, pattern);
+        time_field_add(field, range, pattern);
     for (int day = range.first; field == &DAY_FROM_END && day <= range.last; day += range.step)
         pattern->dates.from_end |= bit(LAST_DAY_BIT + 1 - day);
     return true;
 }
 
-static bool read_component(const Field *field, Scanner *scanner, Pattern *pattern)
+static bool read_component(const TimeField *field, Scanner *scanner, Pattern *pattern)
 {
     const char *start = scanner->at;
     if (scan_char(scanner, '*')) {
         if (field->id <= FIELD_HOUR)
-            field_add(field, (Range){field->least, field->most, 1}, pattern);
+            time_field_add(field, (Range){field->least, field->most, 1}, pattern);
         pattern->wildcard |= field->id == FIELD_HOUR || field->id == FIELD_MINUTE;
         return !scan_char(scanner, '/') ||
                scan_fail(scanner, start, "systemd writes a step in the %s as %d/n, not */n",
                          field->name, field->least);
     }
-    field_clear(field, pattern);
+    time_field_clear(field, pattern);
     do {
         if (!read_item(field, scanner, pattern))
             return false;
@@ -158,28 +159,29 @@ static int count_separators(Scanner scanner, const char *separators)
 static bool read_date(Scanner *scanner, Pattern *pattern)
 {
     if (count_separators(*scanner, "-~") > 1) {
-        if (!read_component(&FIELDS[FIELD_YEAR], scanner, pattern))
+        if (!read_component(&TIME_FIELDS[FIELD_YEAR], scanner, pattern))
             return false;
         if (!scan_char(scanner, '-'))
             return scan_expected(scanner, "\"-\" and the month");
     }
-    if (!read_component(&FIELDS[FIELD_MONTH], scanner, pattern))
+    if (!read_component(&TIME_FIELDS[FIELD_MONTH], scanner, pattern))
         return false;
     bool from_end = scan_char(scanner, '~');
     if (!from_end && !scan_char(scanner, '-'))
         return scan_expected(scanner, "\"-\" and the day");
-    return read_component(from_end ? &DAY_FROM_END : &FIELDS[FIELD_DAY], scanner, pattern) &&
+    return read_component(from_end ? &DAY_FROM_END : &TIME_FIELDS[FIELD_DAY], scanner, pattern) &&
            (scan_separator(scanner) || scan_expected(scanner, "a space after the date"));
 }
 
 static bool read_time(Scanner *scanner, Pattern *pattern)
 {
-    if (!read_component(&FIELDS[FIELD_HOUR], scanner, pattern))
+    if (!read_component(&TIME_FIELDS[FIELD_HOUR], scanner, pattern))
         return false;
     if (!scan_char(scanner, ':'))
         return scan_expected(scanner, "\":\" and the minute");
-    return read_component(&FIELDS[FIELD_MINUTE], scanner, pattern) &&
-           (!scan_char(scanner, ':') || read_component(&FIELDS[FIELD_SECOND], scanner, pattern));
+    return read_component(&TIME_FIELDS[FIELD_MINUTE], scanner, pattern) &&
+           (!scan_char(scanner, ':') ||
+            read_component(&TIME_FIELDS[FIELD_SECOND], scanner, pattern));
 }
 
 /* After the "@" of a Unix time. */
@@ -192,7 +194,7 @@ static bool read_timestamp(Scanner *scanner, Zones *zones, Schedule *schedule)
     scanner->at = end;
     Date date = date_from_day((int64_t)time_s / DAY_S);
     Pattern *pattern = &schedule->pattern;
-    field_add(&FIELDS[FIELD_YEAR], (Range){date.year, date.year, 1}, pattern);
+    time_field_add(&TIME_FIELDS[FIELD_YEAR], (Range){date.year, date.year, 1}, pattern);
     pattern->months = bit(date.month);
     pattern->dates.from_start = bit(date.day);
     day_times_add(&pattern->times, (int)(time_s % DAY_S));

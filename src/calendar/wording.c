@@ -47,7 +47,7 @@ static int set_members(uint64_t set, int *values)
     return count;
 }
 
-int set_step(uint64_t set)
+int wording_step(uint64_t set)
 {
     int values[64];
     return list_step(values, set_members(set, values));

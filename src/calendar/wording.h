@@ -24,7 +24,7 @@ void wording_list(GString *text, const int *values, int count, WordingMember *me
 void wording_set(GString *text, uint64_t set, WordingMember *member);
 
 /* The distance between the members if it is always the same, or 0. */
-int set_step(uint64_t set);
+int wording_step(uint64_t set);
 
 /* "Monday to Friday" */
 void wording_weekdays(GString *text, unsigned weekdays);

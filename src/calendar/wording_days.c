@@ -102,7 +102,7 @@ static void write_by_weekday(GString *text, const Pattern *pattern, bool named_t
                              const char *any_month)
 {
     bool nth = pattern->nth_weekdays != 0;
-    bool is_run = set_step(pattern->weekdays) == 1 && bits_count(pattern->weekdays) > 2;
+    bool is_run = wording_step(pattern->weekdays) == 1 && bits_count(pattern->weekdays) > 2;
     g_string_append(text, named_times && !nth && !is_run ? " every " : " on ");
     write_weekdays(text, pattern, "and");
     write_months(text, nth ? " of " : " in ", pattern, nth ? any_month : NULL);

@@ -6,7 +6,7 @@
 /* The step of a set that starts at 0 and goes evenly round a cycle, or 0. */
 static int cyclic_step(uint64_t set, int cycle)
 {
-    int step = set_step(set);
+    int step = wording_step(set);
     return bits_have(set, 0) && step * bits_count(set) == cycle ? step : 0;
 }
 
@@ -50,7 +50,7 @@ static void write_within_hours(GString *text, const DayTimes *times)
     if (second_step) {
         write_frequency(text, second_step, "second");
         bool one_stretch = bits_count(times->hours) == 1 &&
-                           (bits_count(times->minutes) == 1 || set_step(times->minutes) == 1);
+                           (bits_count(times->minutes) == 1 || wording_step(times->minutes) == 1);
         if (times->minutes != EVERY_SIXTIETH && !one_stretch)
             write_values(text, " during ", "minute", times->minutes);
     } else {
@@ -72,7 +72,7 @@ static void write_past_the_hour(GString *text, const char *lead, const DayTimes 
 static void write_by_hours(GString *text, const DayTimes *times)
 {
     g_autoptr(GString) extent = g_string_new(NULL);
-    int step = write_run_of_hours(extent, times) ? 1 : set_step(times->hours);
+    int step = write_run_of_hours(extent, times) ? 1 : wording_step(times->hours);
     if (step == 0 || bits_count(times->hours) <= 2) {
         write_past_the_hour(text, "at ", times);
         write_values(text, " of ", "hour", times->hours);

@@ -1,10 +1,10 @@
 /* One field of a cron or Quartz expression: a list of values, ranges, steps and special days. */
-#include "calendar/field.h"
+#include "calendar/time_field.h"
 
 #include <string.h>
 
 typedef struct {
-    const Field *field;
+    const TimeField *field;
     bool quartz;
     Scanner *scanner;
     Pattern *pattern;
@@ -13,7 +13,7 @@ typedef struct {
 
 static bool read_value(const List *list, int *value)
 {
-    const Field *field = list->field;
+    const TimeField *field = list->field;
     Scanner *scanner = list->scanner;
     const char *start = scanner->at;
     if (scan_number(scanner, value)) {
@@ -22,12 +22,12 @@ static bool read_value(const List *list, int *value)
         return scan_check_range(scanner, start, field->name, *value, field->least, field->most);
     }
     if (!field->names || !scan_name(scanner, field->names, value))
-        return field_expected(field, scanner);
+        return time_field_expected(field, scanner);
     *value += field->least;
     if (!g_ascii_isalpha(scan_peek(scanner)) || g_ascii_toupper(scan_peek(scanner)) == 'L')
         return true;
     scanner->at = start;
-    return field_expected(field, scanner);
+    return time_field_expected(field, scanner);
 }
 
 static bool read_bounded(const List *list, const char *noun, int least, int most, int *value)
@@ -49,7 +49,7 @@ static bool read_step(const List *list, bool open_ended, Range *range)
     int most = list->quartz && open_ended ? list->field->most : SCAN_LARGEST_NUMBER;
     if (scan_char(list->scanner, '/') && !read_bounded(list, "step", 1, most, &range->step))
         return false;
-    field_add(list->field, *range, list->pattern);
+    time_field_add(list->field, *range, list->pattern);
     return true;
 }
 
@@ -114,7 +114,7 @@ static bool read_from_value(const List *list)
 
 static bool read_item(const List *list)
 {
-    const Field *field = list->field;
+    const TimeField *field = list->field;
     Scanner *scanner = list->scanner;
     if (scan_char(scanner, '*') || (list->quartz && scan_peek(scanner) == '/')) {
         list->style->wildcard |= list->quartz;
@@ -123,7 +123,7 @@ static bool read_item(const List *list)
     if (field->id == FIELD_DAY && scan_char(scanner, 'L'))
         return read_last_day(list);
     if (field == &QUARTZ_WEEKDAY && scan_char(scanner, 'L')) {
-        field_add(field, (Range){field->most, field->most, 1}, list->pattern);
+        time_field_add(field, (Range){field->most, field->most, 1}, list->pattern);
         return true;
     }
     return read_from_value(list);
@@ -143,14 +143,14 @@ static bool check_quartz_weekdays(Scanner *scanner)
     return nths < 2 || scan_fail(scanner, start, "Quartz takes only one # in the weekday field");
 }
 
-bool field_read_list(const Field *field, Dialect dialect, Scanner *scanner, Pattern *pattern,
-                     ListStyle *style)
+bool time_field_read_list(const TimeField *field, Dialect dialect, Scanner *scanner,
+                          Pattern *pattern, ListStyle *style)
 {
     List list = {field, dialect == DIALECT_QUARTZ, scanner, pattern, style};
     *style = (ListStyle){!list.quartz && scan_peek(scanner) == '*', -1};
     if (field == &QUARTZ_WEEKDAY && !check_quartz_weekdays(scanner))
         return false;
-    field_clear(field, pattern);
+    time_field_clear(field, pattern);
     do {
         if (!read_item(&list))
             return false;

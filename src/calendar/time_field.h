@@ -14,31 +14,31 @@ typedef enum {
     FIELD_WEEKDAY,
     FIELD_YEAR,
     FIELD_COUNT,
-} FieldId;
+} TimeFieldId;
 
 typedef struct {
     const char *name;
-    FieldId id;
+    TimeFieldId id;
     int least, most;
     int cycle;                /* how many values go by before a range wraps round */
     const char *const *names; /* of the values from `least` on, or NULL */
-} Field;
+} TimeField;
 
 /* Sunday is 0 or 7 here. */
-extern const Field FIELDS[FIELD_COUNT];
+extern const TimeField TIME_FIELDS[FIELD_COUNT];
 
 /* Sunday is 1. */
-extern const Field QUARTZ_WEEKDAY;
+extern const TimeField QUARTZ_WEEKDAY;
 
 typedef struct {
     int first, last, step; /* wraps round if `last` is below `first` */
 } Range;
 
-void field_clear(const Field *field, Pattern *pattern);
-void field_add(const Field *field, Range range, Pattern *pattern);
+void time_field_clear(const TimeField *field, Pattern *pattern);
+void time_field_add(const TimeField *field, Range range, Pattern *pattern);
 
 /* Fails with a message that says what the field takes. */
-bool field_expected(const Field *field, const Scanner *scanner);
+bool time_field_expected(const TimeField *field, const Scanner *scanner);
 
 /* What was seen of the way a list is written. */
 typedef struct {
@@ -47,5 +47,5 @@ typedef struct {
 } ListStyle;
 
 /* Reads all of `scanner` as a cron or Quartz list, in place of the field's values. */
-bool field_read_list(const Field *field, Dialect dialect, Scanner *scanner, Pattern *pattern,
-                     ListStyle *style);
+bool time_field_read_list(const TimeField *field, Dialect dialect, Scanner *scanner,
+                          Pattern *pattern, ListStyle *style);

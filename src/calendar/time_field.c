@@ -1,8 +1,8 @@
-#include "calendar/field.h"
+#include "calendar/time_field.h"
 
 #include <string.h>
 
-const Field FIELDS[FIELD_COUNT] = {
+const TimeField TIME_FIELDS[FIELD_COUNT] = {
     {"second", FIELD_SECOND, 0, 59, 60},
     {"minute", FIELD_MINUTE, 0, 59, 60},
     {"hour", FIELD_HOUR, 0, 23, 24},
@@ -12,9 +12,9 @@ const Field FIELDS[FIELD_COUNT] = {
     {"year", FIELD_YEAR, FIRST_YEAR, LAST_YEAR, LAST_YEAR - FIRST_YEAR + 1},
 };
 
-const Field QUARTZ_WEEKDAY = {"weekday", FIELD_WEEKDAY, 1, 7, 7, WEEKDAY_NAMES};
+const TimeField QUARTZ_WEEKDAY = {"weekday", FIELD_WEEKDAY, 1, 7, 7, WEEKDAY_NAMES};
 
-static void change_bits(FieldId id, uint64_t kept, uint64_t added, Pattern *pattern)
+static void change_bits(TimeFieldId id, uint64_t kept, uint64_t added, Pattern *pattern)
 {
     switch (id) {
     case FIELD_SECOND:
@@ -37,7 +37,7 @@ static void change_bits(FieldId id, uint64_t kept, uint64_t added, Pattern *patt
     }
 }
 
-void field_clear(const Field *field, Pattern *pattern)
+void time_field_clear(const TimeField *field, Pattern *pattern)
 {
     if (field->id == FIELD_YEAR)
         g_clear_pointer(&pattern->years, g_free);
@@ -53,7 +53,7 @@ static void add_years(Range range, Pattern *pattern)
         pattern->years[(year - FIRST_YEAR) / 64] |= bit((year - FIRST_YEAR) % 64);
 }
 
-void field_add(const Field *field, Range range, Pattern *pattern)
+void time_field_add(const TimeField *field, Range range, Pattern *pattern)
 {
     if (field->id == FIELD_YEAR) {
         add_years(range, pattern);
@@ -70,7 +70,7 @@ void field_add(const Field *field, Range range, Pattern *pattern)
     change_bits(field->id, UINT64_MAX, added, pattern);
 }
 
-bool field_expected(const Field *field, const Scanner *scanner)
+bool time_field_expected(const TimeField *field, const Scanner *scanner)
 {
     char names[16] = "", what[64];
     if (field->names)
