@@ -2,7 +2,10 @@
 #include "formats/job_set.h"
 
 #include "base/text.h"
+#include "formats/crontab.h"
 #include "formats/job_file.h"
+#include "formats/quartz_xml.h"
+#include "formats/systemd_timer.h"
 
 #include <string.h>
 
@@ -17,6 +20,9 @@ typedef struct {
 
 /* An extension decides. Otherwise the first row that recognises the text does, or the last row. */
 static const Format FORMATS[] = {
+    {FORMAT_QUARTZ_XML, {".xml"}, quartz_xml_recognise, quartz_xml_read},
+    {FORMAT_SYSTEMD_TIMER, {".timer", ".service"}, systemd_timer_recognise, systemd_timer_read},
+    {FORMAT_CRONTAB, {".crontab", ".cron"}, crontab_recognise, crontab_read},
     {FORMAT_JOB_FILE, {".yaml", ".yml", ".json"}, NULL, job_file_read},
 };
 

@@ -1,1 +1,2 @@
 programs = []
+programs += ['crontab', 'quartz_xml', 'systemd_timer']
