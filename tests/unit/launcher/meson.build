@@ -1,2 +1,2 @@
-programs = ['commands']
+programs = ['commands', 'crashes', 'endings', 'streams']
 support = files('rig.c')

@@ -176,6 +176,39 @@ pid_t rig_await_pid(Rig *rig, const char *name)
     return pid;
 }
 
+Trial *rig_prepare_family(Rig *rig, bool ignores_sigterm)
+{
+    static const char *const lines[] = {
+        "(setsid " SLEEPER("detached") " &)",
+        "(env -i " SLEEPER("unmarked") " &)",
+        "setsid env -i " SLEEPER("detached-unmarked") " &",
+        "sh -c 'echo $$ >stopped; kill -STOP $$; exec sleep 100' &",
+        "exec " SLEEPER("command"),
+        NULL,
+    };
+    g_autofree char *script = g_strjoinv("\n", (char **)lines);
+    const char *prelude = ignores_sigterm ? "trap '' TERM; " : "";
+    return rig_prepare(rig, hold(rig, g_strconcat(prelude, script, NULL)));
+}
+
+Family rig_await_family(Rig *rig)
+{
+    static const char *const names[FAMILY_SIZE] = {"command", "detached", "unmarked",
+                                                   "detached-unmarked", "stopped"};
+    Family family;
+    for (int i = 0; i < FAMILY_SIZE; i++)
+        family.pids[i] = rig_await_pid(rig, names[i]);
+    return family;
+}
+
+guint count_alive(const Family *family)
+{
+    guint count = 0;
+    for (int i = 0; i < FAMILY_SIZE; i++)
+        count += is_alive(family->pids[i]);
+    return count;
+}
+
 static char *read_status(pid_t pid)
 {
     g_autofree char *path = g_strdup_printf("/proc/%d/status", pid);

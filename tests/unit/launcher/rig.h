@@ -55,6 +55,15 @@ void rig_write(Rig *rig, const char *name, const char *text);
 /* Waits, without dispatching, for a command to write a pid to the file. */
 pid_t rig_await_pid(Rig *rig, const char *name);
 
+/* A command with a descendant of each kind that is hard to find or to end. */
+#define FAMILY_SIZE 5
+typedef struct {
+    pid_t pids[FAMILY_SIZE]; /* the command's first */
+} Family;
+Trial *rig_prepare_family(Rig *rig, bool ignores_sigterm);
+Family rig_await_family(Rig *rig);
+guint count_alive(const Family *family);
+
 bool is_alive(pid_t pid);
 pid_t parent_of(pid_t pid);
 
