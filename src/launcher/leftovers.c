@@ -32,13 +32,13 @@ static bool is_held_by_subreaper(const ProcessTable *table, const Process *proce
            parent->session == entry->launcher && process->session != entry->launcher;
 }
 
-/* Chunks and attempts of one run share a marker, and what an earlier one left is to be spared. */
-static bool descends_from_earlier_run(const ProcessTable *table, Process *process,
-                                      const RecordEntry *entry)
+/* Chunks and attempts of one run share a marker, and the others' processes are to be spared. */
+static bool descends_from_other_launch(const ProcessTable *table, Process *process,
+                                       const RecordEntry *entry)
 {
     for (int i = 0; i < MAX_ANCESTORS && (process = process_table_parent(table, process)); i++) {
         bool older = process->start_ticks < entry->started_ticks;
-        if (process->keeper || (older && process_marker(process) == entry->marker))
+        if (process->supervises || (older && process_marker(process) == entry->marker))
             return true;
     }
     return false;
@@ -47,7 +47,7 @@ static bool descends_from_earlier_run(const ProcessTable *table, Process *proces
 static bool is_marked(const ProcessTable *table, Process *process, const RecordEntry *entry)
 {
     return entry->marker != 0 && process_marker(process) == entry->marker &&
-           !descends_from_earlier_run(table, process, entry);
+           !descends_from_other_launch(table, process, entry);
 }
 
 static bool session_is_older(const ProcessTable *table, pid_t session, const RecordEntry *entry)

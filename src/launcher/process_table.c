@@ -43,7 +43,8 @@ static bool parse_stat(const char *text, Process *process)
     process->start_ticks = fields[FIELD_START];
     /* A process whose first thread has exited shows as a zombie while the others run. */
     process->dead = (state == 'Z' || state == 'X') && fields[FIELD_THREADS] <= 1;
-    process->keeper = strncmp(name + 1, PROCESS_KEEPER_NAME ")", sizeof PROCESS_KEEPER_NAME) == 0;
+    process->supervises = strstr(text, "(" PROCESS_SUPERVISOR_NAME ")") == name ||
+                          strstr(text, "(" PROCESS_KEEPER_NAME ")") == name;
     return true;
 }
 

@@ -6,15 +6,16 @@
 #include <stdint.h>
 #include <sys/types.h>
 
-/* The name that a supervisor takes when it stays only for a finished run's background processes. */
+/* A supervisor's name, and the one it takes to stay for a finished run's background processes. */
+#define PROCESS_SUPERVISOR_NAME "duly-supervisor"
 #define PROCESS_KEEPER_NAME "duly-background"
 
 typedef struct {
     pid_t pid, parent, group, session;
     uid_t user;
     int64_t start_ticks;
-    bool dead; /* a zombie */
-    bool keeper;
+    bool dead;       /* a zombie */
+    bool supervises; /* it has one of the names above */
     bool chosen;
     bool marker_known;
     uint64_t marker;

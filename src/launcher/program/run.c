@@ -193,12 +193,13 @@ static void send_result(Run *run, LaunchResult result, bool reusable)
     send_remaining(run);
     report_close(&run->report);
     output_clear(&run->output);
-    if (run->command.folder_fd >= 0) {
+    /* Without a launcher, the client may already have given the folder to another attempt. */
+    bool has_launcher = is_connected(run) || getppid() == run->supervisor->setup->launcher;
+    if (run->command.folder_fd >= 0 && has_launcher)
+        result.left_files = run_folder_tidy(run->launch->run_dir, run->launch->report_name);
+    /* Closed only now, so that its blocks are freed outside the parent folder's lock. */
+    if (run->command.folder_fd >= 0)
         close(run->command.folder_fd);
-        /* Without a launcher, the client may already have given the folder to another attempt. */
-        if (is_connected(run) || getppid() == run->supervisor->setup->launcher)
-            result.left_files = run_folder_tidy(run->launch->run_dir, run->launch->report_name);
-    }
     protocol_queue_result(&run->supervisor->channel, run->launch->id, &result, reusable);
     send_remaining(run);
 }

@@ -1,5 +1,6 @@
 #include "launcher/program/supervisor.h"
 
+#include "launcher/process_table.h"
 #include "launcher/program/run.h"
 #include "launcher/program/waiting.h"
 
@@ -61,7 +62,7 @@ void supervisor_main(const SupervisorSetup *setup, int socket_fd, size_t slot)
     Supervisor supervisor = {setup, getpid(), slot, {LAUNCHER_FD_SOCKET}, child_signals_open()};
     if (supervisor.child_signals_fd < 0 || prctl(PR_SET_CHILD_SUBREAPER, 1) != 0)
         _exit(EXIT_FAILURE);
-    prctl(PR_SET_NAME, "duly-supervisor");
+    prctl(PR_SET_NAME, PROCESS_SUPERVISOR_NAME);
     while (serve_one(&supervisor, STDIN_FILENO))
         continue;
     _exit(EXIT_SUCCESS);

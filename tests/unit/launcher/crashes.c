@@ -215,6 +215,21 @@ static void a_process_that_only_shares_a_recorded_pid_is_spared(void)
     WAIT_UNTIL(!is_alive(innocent));
 }
 
+static void an_old_record_spares_a_later_attempt_in_the_same_folder(void)
+{
+    g_autoptr(Rig) rig = rig_new();
+    rig_run(rig, "echo $$ >gone");
+    RecordEntry old = {.scope = pid_scope_current(),
+                       .command = rig_await_pid(rig, "gone"),
+                       .started_ticks = process_ticks_now(),
+                       .seen_ticks = process_ticks_now()};
+    Trial *later = rig_start(rig, "exec " SLEEPER("later"));
+    old.marker = process_marker_for(later->launch.env, later->launch.run_dir);
+    pid_t pid = rig_await_pid(rig, "later");
+    g_assert_true(end_leftovers_of(rig, old, geteuid()));
+    g_assert_true(is_alive(pid));
+}
+
 static void a_missing_record_means_that_nothing_is_left(void)
 {
     g_autoptr(Rig) rig = rig_new();
@@ -232,6 +247,7 @@ int main(int argc, char **argv)
     ADD_TEST(the_client_ends_commands_that_lost_launcher_and_supervisor);
     ADD_TEST(another_process_ends_commands_that_outlived_all_of_duly);
     ADD_TEST(a_process_that_only_shares_a_recorded_pid_is_spared);
+    ADD_TEST(an_old_record_spares_a_later_attempt_in_the_same_folder);
     ADD_TEST(a_missing_record_means_that_nothing_is_left);
     return g_test_run();
 }
