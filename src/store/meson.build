@@ -1,1 +1,2 @@
-core_sources += files()
+core_sources += files('columns.c', 'db.c', 'jobs.c', 'logs.c', 'nodes.c', 'queue.c', 'runs.c',
+                      'schema.c', 'settings.c', 'sqlite.c')

@@ -1,0 +1,142 @@
+#include "engine/catalog.h"
+
+#include "store/settings.h"
+
+#define MAX_PARSED_JOBS 16384
+
+Catalog *catalog_new(Zones *zones)
+{
+    Catalog *catalog = g_new0(Catalog, 1);
+    catalog->zones = zones;
+    catalog->followers_by_leader =
+        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
+    catalog->jobs =
+        g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, (GDestroyNotify)job_unref);
+    return catalog;
+}
+
+void catalog_forget_jobs(Catalog *catalog)
+{
+    g_hash_table_remove_all(catalog->jobs);
+}
+
+void catalog_forget(Catalog *catalog)
+{
+    catalog->generation = 0;
+    catalog_forget_jobs(catalog);
+    g_hash_table_remove_all(catalog->followers_by_leader);
+    g_clear_pointer(&catalog->followers, g_ptr_array_unref);
+    g_clear_pointer(&catalog->groups, json_decref);
+    g_clear_pointer(&catalog->calendars, json_decref);
+    g_clear_pointer(&catalog->zone_prints, json_decref);
+}
+
+void catalog_free(Catalog *catalog)
+{
+    catalog_forget(catalog);
+    g_hash_table_unref(catalog->jobs);
+    g_hash_table_unref(catalog->followers_by_leader);
+    zones_free(catalog->zones);
+    g_free(catalog);
+}
+
+/* A stored value that this version cannot read leaves the default in force. */
+static Settings load_settings(Db *db)
+{
+    Settings settings = settings_defaults();
+    g_autoptr(json_t) stored = store_settings_list(db, SECTION_CONFIG);
+    for (const Setting *setting = SETTINGS; setting->key; setting++) {
+        const char *text = json_member_text(stored, setting->key);
+        if (text)
+            settings_set(&settings, setting, text, NULL);
+    }
+    return settings;
+}
+
+static json_t *load_calendars(Db *db)
+{
+    json_t *calendars = json_object();
+    g_autoptr(json_t) stored = store_settings_list(db, SECTION_CALENDAR);
+    const char *name;
+    json_t *text;
+    json_object_foreach(stored, name, text)
+        json_object_set_new(calendars, name, json_loads(json_string_value(text), 0, NULL));
+    return calendars;
+}
+
+static void load_followers(Catalog *catalog, Db *db)
+{
+    catalog->followers = store_followers_list(db);
+    for (guint i = 0; i < catalog->followers->len; i++) {
+        Follower *follower = catalog->followers->pdata[i];
+        GPtrArray *list = g_hash_table_lookup(catalog->followers_by_leader, follower->leader);
+        if (!list) {
+            list = g_ptr_array_new();
+            g_hash_table_insert(catalog->followers_by_leader, follower->leader, list);
+        }
+        g_ptr_array_add(list, follower);
+    }
+}
+
+void catalog_load(Catalog *catalog, Db *db, int64_t generation)
+{
+    catalog_forget(catalog);
+    catalog->generation = generation;
+    catalog->settings = load_settings(db);
+    catalog->groups = store_settings_list(db, SECTION_GROUP);
+    catalog->calendars = load_calendars(db);
+    catalog->zone_prints = store_settings_list(db, SECTION_ZONE);
+    load_followers(catalog, db);
+}
+
+JobContext catalog_job_context(const Catalog *catalog)
+{
+    return (JobContext){catalog->zones, catalog->settings.timezone, catalog->calendars};
+}
+
+static Job *parse(Catalog *catalog, const char *name, const char *text, GError **error)
+{
+    g_autoptr(json_t) definition = text ? json_loads(text, 0, NULL) : NULL;
+    if (!definition) {
+        error_set(error, DULY_ERROR_INVALID, "its definition is missing or is not JSON");
+        return NULL;
+    }
+    g_autoptr(GPtrArray) problems = problems_new();
+    JobContext context = catalog_job_context(catalog);
+    Job *job = job_parse(name, definition, &context, problems);
+    for (guint i = 0; !job && i < problems->len; i++) {
+        const Problem *problem = problems->pdata[i];
+        if (problem->severity == PROBLEM_ERROR) {
+            error_set(error, DULY_ERROR_INVALID, "%s", problem->message);
+            break;
+        }
+    }
+    return job;
+}
+
+Job *catalog_job(Catalog *catalog, const char *name, int64_t definition_id, const char *definition,
+                 GError **error)
+{
+    Job *job = g_hash_table_lookup(catalog->jobs, &definition_id);
+    if (job)
+        return job_ref(job);
+    job = parse(catalog, name, definition, error);
+    if (!job)
+        return NULL;
+    if (g_hash_table_size(catalog->jobs) >= MAX_PARSED_JOBS)
+        catalog_forget_jobs(catalog);
+    g_hash_table_insert(catalog->jobs, g_memdup2(&definition_id, sizeof definition_id), job);
+    return job_ref(job);
+}
+
+int64_t catalog_group_slots(const Catalog *catalog, const char *group, int64_t fallback)
+{
+    const char *slots = json_member_text(catalog->groups, group);
+    return slots ? g_ascii_strtoll(slots, NULL, 10) : fallback;
+}
+
+char *catalog_zone_print(Catalog *catalog, const char *zone_name)
+{
+    const Zone *zone = zones_get(catalog->zones, zone_name, NULL);
+    return g_strdup_printf("%" G_GINT64_MODIFIER "x", zone ? zone_fingerprint(zone) : 0);
+}

@@ -1,0 +1,41 @@
+/* What a process remembers of the store from turn to turn. All of it is dropped when the store's
+ * generation changes, or when a transaction fails. */
+#pragma once
+
+#include "model/job.h"
+#include "model/settings.h"
+#include "store/jobs.h"
+
+/* A Follower's outcome, beside those of AfterOutcome: the job counts from its own last end. */
+#define FOLLOWS_ITSELF (-1)
+
+typedef struct {
+    int64_t generation; /* 0 while nothing is loaded */
+    Zones *zones;
+    Settings settings;
+    json_t *groups;      /* names to their slots, as text */
+    json_t *calendars;   /* names to lists of exceptions */
+    json_t *zone_prints; /* SECTION_ZONE */
+    GPtrArray *followers;
+    GHashTable *followers_by_leader; /* to arrays of Follower */
+    GHashTable *jobs;                /* parsed, by the id of their definition */
+} Catalog;
+
+/* Takes `zones`. */
+Catalog *catalog_new(Zones *zones);
+void catalog_free(Catalog *catalog);
+
+void catalog_load(Catalog *catalog, Db *db, int64_t generation);
+void catalog_forget(Catalog *catalog);
+void catalog_forget_jobs(Catalog *catalog);
+
+JobContext catalog_job_context(const Catalog *catalog);
+
+/* A new reference, or NULL with the reason why the definition cannot be used here. */
+Job *catalog_job(Catalog *catalog, const char *name, int64_t definition_id, const char *definition,
+                 GError **error);
+
+int64_t catalog_group_slots(const Catalog *catalog, const char *group, int64_t fallback);
+
+/* The text that SECTION_ZONE keeps for this host's file of a zone; "0" if it has none. */
+char *catalog_zone_print(Catalog *catalog, const char *zone_name);

@@ -1,0 +1,31 @@
+/* Choosing the runs that a process starts. It claims only what it can start at once. */
+#pragma once
+
+#include "engine/engine.h"
+
+typedef struct {
+    const EngineOptions *options;
+    Executor *executor;
+
+    /* Groups to the number of slots in use on this node. Updated. */
+    GHashTable *slots_used;
+
+    /* Run ids to the number of calls that this process has given them. Updated; NULL without limits. */
+    GHashTable *calls_given;
+
+    GPtrArray *calls; /* gets a Call for each run claimed */
+    bool left_ready;  /* set if ready runs remain, which another process might take */
+    bool unfinished;  /* set if more runs may be claimable than this turn has looked at */
+} Claiming;
+
+/* Makes ready the runs whose sleep is over, and cancels those that waited too long for an answer.
+ * Returns false if there are more. */
+bool claim_wake_runs(Turn *turn);
+
+void claim_runs(Turn *turn, Claiming *claiming);
+
+/* Whether a process's limits let it give the run another call. */
+bool claim_is_within_limits(const EngineOptions *options, GHashTable *calls_given, const Run *run);
+
+/* Adds to a count in `slots_used`. */
+void claim_count_slot(GHashTable *slots_used, const char *group, int change);

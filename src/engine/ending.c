@@ -1,0 +1,164 @@
+#include "engine/ending.h"
+
+#include "engine/enqueue.h"
+#include "engine/fire.h"
+#include "store/queue.h"
+#include "store/runs.h"
+
+/* Past this many in one turn, runs are filed later, so that a burst does not pay for it. */
+#define MAX_FILED_AT_ONCE 16
+
+static void tell(Turn *turn, const Run *run)
+{
+    if (turn->news)
+        g_ptr_array_add(turn->news, run_copy(run));
+}
+
+void ending_mark(Turn *turn, Run *run, RunState state, DulyTime ended_at)
+{
+    run_end(run, state, ended_at);
+    if (turn->ended_count++ < MAX_FILED_AT_ONCE)
+        run->stage = STAGE_FILED;
+    else
+        turn->left_unfiled = true;
+    tell(turn, run);
+}
+
+void ending_release_locks(Turn *turn, Run *run)
+{
+    if (run->lock_ticket)
+        store_locks_leave(turn->db, run->id);
+    run->lock_ticket = 0;
+}
+
+static void save_and_make_way(Turn *turn, Run *run)
+{
+    ending_release_locks(turn, run);
+    run->has_turn = false;
+    store_runs_save(turn->db, run);
+    store_queue_pass_turn(turn->db, run);
+}
+
+static bool sets_off(const Run *run, AfterOutcome outcome)
+{
+    if (run->attempt == 0 || run->state == RUN_SKIPPED)
+        return false;
+    return outcome == AFTER_ALWAYS || (outcome == AFTER_SUCCESS && run->state == RUN_SUCCEEDED) ||
+           (outcome == AFTER_FAILURE && run_state_is_failure(run->state));
+}
+
+static void set_off_followers(Turn *turn, const Run *run)
+{
+    const GPtrArray *followers = g_hash_table_lookup(turn->catalog->followers_by_leader, run->job);
+    const char *last_fired = "";
+    for (guint i = 0; followers && i < followers->len; i++) {
+        const Follower *follower = followers->pdata[i];
+        if (follower->outcome == FOLLOWS_ITSELF) {
+            fire_count_from_end(turn, run);
+        } else if (sets_off(run, follower->outcome) && !g_str_equal(follower->job, last_fired)) {
+            fire_after(turn, follower->job, run);
+            last_fired = follower->job;
+        }
+    }
+}
+
+void ending_finish(Turn *turn, Run *run, RunState state, const char *message, DulyTime ended_at)
+{
+    run_set_text(&run->message, message);
+    g_clear_pointer(&run->stop_reason, g_free);
+    ending_mark(turn, run, state, ended_at);
+    save_and_make_way(turn, run);
+    if (run->dry_run)
+        return;
+    if (run->attempt > 0 || state == RUN_FAILED)
+        store_jobs_note_run(turn->db, run->job, run->id,
+                            state == RUN_SUCCEEDED ? run->started_at : 0);
+    set_off_followers(turn, run);
+}
+
+void ending_cancel(Turn *turn, Run *run, const char *reason)
+{
+    turn->notify = true;
+    if (run->state != RUN_RUNNING) {
+        ending_finish(turn, run, RUN_CANCELLED, reason, turn->now);
+    } else if (!run->stop_reason) {
+        run->stop_reason = g_strdup(reason);
+        store_runs_save(turn->db, run);
+    }
+}
+
+static void keep_chunk(Run *run, const char *cursor)
+{
+    g_autoptr(json_t) counts = run_counts(run);
+    g_free(run->kept_counts);
+    run->kept_counts = json_to_text(counts);
+    g_clear_pointer(&run->chunk_counts, g_free);
+    run->kept_error_count = run->error_count;
+    run_set_text(&run->cursor, cursor);
+    run->chunk++;
+}
+
+static void ask(Turn *turn, Run *run, const char *question)
+{
+    run_set_text(&run->message, question);
+    run_move(run, STAGE_ASKING, turn->now + CONFIRMATION_PATIENCE_US);
+    save_and_make_way(turn, run);
+    tell(turn, run);
+}
+
+static void call_again(Turn *turn, Run *run, const Job *job, RunStage stage, DulyTime wake_at)
+{
+    bool waits = wake_at > turn->now;
+    enqueue_again(turn, run, job, waits ? stage : STAGE_READY, waits ? wake_at : 0);
+    store_runs_save(turn->db, run);
+    tell(turn, run);
+}
+
+static void back_off(Turn *turn, Run *run, const Job *job, const Verdict *verdict)
+{
+    store_attempts_add(turn->db, run, verdict->state, verdict->ended_at);
+    run->attempt_started_at = 0;
+    /* Work that is half done stays guarded; otherwise others need not wait out the delay. */
+    if (!run->cursor)
+        ending_release_locks(turn, run);
+    int64_t delay_us = job_retry_delay_us(job, (int)run->failures);
+    call_again(turn, run, job, STAGE_BACKING_OFF, time_add(verdict->ended_at, delay_us));
+}
+
+static void conclude_work(Turn *turn, Run *run, const Job *job, const Verdict *verdict)
+{
+    if (verdict->cursor)
+        keep_chunk(run, verdict->cursor);
+    if (verdict->state == RUN_FINISHED_WITH_ERRORS)
+        run->has_warned = true;
+
+    if (verdict->question && run->dry_run) {
+        g_autofree char *message = g_strdup_printf("Would ask to confirm: %s", verdict->question);
+        ending_finish(turn, run, RUN_SUCCEEDED, message, verdict->ended_at);
+    } else if ((verdict->question || verdict->cursor) && run->stop_reason) {
+        ending_finish(turn, run, RUN_CANCELLED, run->stop_reason, verdict->ended_at);
+    } else if (verdict->question) {
+        ask(turn, run, verdict->question);
+    } else if (verdict->cursor) {
+        call_again(turn, run, job, STAGE_RESTING, time_add(verdict->ended_at, job->chunk.pause_us));
+    } else {
+        bool is_clean = run->error_count == 0 && !run->has_warned;
+        ending_finish(turn, run, is_clean ? RUN_SUCCEEDED : RUN_FINISHED_WITH_ERRORS, run->message,
+                      verdict->ended_at);
+    }
+}
+
+void ending_conclude(Turn *turn, Run *run, const Job *job, const Verdict *verdict)
+{
+    RunState state = verdict->state;
+    bool failed = state == RUN_FAILED || state == RUN_TIMED_OUT;
+    if (state == RUN_SUCCEEDED || state == RUN_FINISHED_WITH_ERRORS)
+        conclude_work(turn, run, job, verdict);
+    else if (state == RUN_CANCELLED && run->stop_reason)
+        ending_finish(turn, run, state, run->stop_reason, verdict->ended_at);
+    else if (failed && job && !run->stop_reason && !run->dry_run &&
+             ++run->failures < job->retry.attempts)
+        back_off(turn, run, job, verdict);
+    else
+        ending_finish(turn, run, state, run->message, verdict->ended_at);
+}

@@ -1,0 +1,60 @@
+#include "engine/lane.h"
+
+#define LANE_PARTS 6
+
+static const char *const EXECUTOR_CODES[] = {"0", "1", "2"};
+
+char *lane_of_run(const Run *run, const Job *job)
+{
+    g_autofree char *hosts = g_strjoinv(" ", (char **)job->hosts);
+    return g_strjoin("\t", job->group, job->kind, EXECUTOR_CODES[job->executor],
+                     run->has_files ? run->node : run->target, hosts,
+                     job->handler ? job->handler : "", NULL);
+}
+
+Lane lane_parse(const char *text)
+{
+    char **parts = g_strsplit(text ? text : "", "\t", LANE_PARTS);
+    if (g_strv_length(parts) < LANE_PARTS)
+        return (Lane){"", "", EXECUTOR_ANY, "", "", "", parts};
+    return (Lane){parts[0], parts[1], parts[2][0] - '0', parts[3], parts[4], parts[5], parts};
+}
+
+void lane_clear(Lane *lane)
+{
+    g_strfreev(lane->parts);
+}
+
+static bool has_word(const char *words, const char *word)
+{
+    g_auto(GStrv) list = g_strsplit(words, " ", -1);
+    return g_strv_contains((const char *const *)list, word);
+}
+
+bool hosts_match(const char *const *hosts, const char *node, const char *tags)
+{
+    for (const char *const *host = hosts; *host; host++)
+        if (g_pattern_match_simple(*host, node) || has_word(tags, *host))
+            return true;
+    return !*hosts;
+}
+
+static bool is_right_executor(const Lane *lane, const Process *process, const Settings *settings)
+{
+    if (lane->executor == EXECUTOR_SERVICE)
+        return process->role == ROLE_SERVICE || !settings->use_service;
+    return lane->executor == EXECUTOR_ANY;
+}
+
+LaneFit lane_fit(const Lane *lane, const Process *process, const Settings *settings)
+{
+    if (!is_right_executor(lane, process, settings))
+        return FIT_WRONG_EXECUTOR;
+    g_auto(GStrv) hosts = g_strsplit(lane->hosts, " ", -1);
+    if ((*lane->node && !g_str_equal(lane->node, process->node)) ||
+        !hosts_match((const char *const *)hosts, process->node, process->tags))
+        return FIT_WRONG_HOST;
+    if (*process->groups && !has_word(process->groups, lane->group))
+        return FIT_WRONG_GROUP;
+    return FIT_GOOD;
+}

@@ -1,0 +1,29 @@
+/* A lane names all that a process must have to take a run: its group, host and kind. Ready runs are
+ * indexed by lane, so a process never reads the runs that it could not take, however many wait. */
+#pragma once
+
+#include "engine/turn.h"
+#include "store/nodes.h"
+
+typedef struct {
+    const char *group, *kind;
+    ExecutorChoice executor;
+    const char *node;    /* the only node that may take it, or "" */
+    const char *hosts;   /* the job's `hosts`, separated by spaces */
+    const char *handler; /* or "" */
+    char **parts;
+} Lane;
+
+char *lane_of_run(const Run *run, const Job *job);
+
+Lane lane_parse(const char *text);
+void lane_clear(Lane *lane);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Lane, lane_clear)
+
+/* From the worst fit to the best. */
+typedef enum { FIT_WRONG_EXECUTOR, FIT_WRONG_HOST, FIT_WRONG_GROUP, FIT_GOOD } LaneFit;
+
+LaneFit lane_fit(const Lane *lane, const Process *process, const Settings *settings);
+
+/* Whether one of the names, globs and tags in `hosts` matches. An empty list matches any node. */
+bool hosts_match(const char *const *hosts, const char *node, const char *tags);

@@ -1,0 +1,53 @@
+#include "engine/presence.h"
+
+#define SILENCE_OF_THE_ABSENT_US (3 * HEARTBEAT_US)
+
+bool process_is_neighbour(const Turn *turn, const Process *process)
+{
+    return g_str_equal(process->place, turn->neighbours->place);
+}
+
+bool process_is_live(const Turn *turn, const Process *process)
+{
+    if (turn->now - process->seen_at > SILENCE_OF_THE_ABSENT_US)
+        return false;
+    return !process_is_neighbour(turn, process) ||
+           turn->neighbours->is_alive(turn->neighbours, process->id);
+}
+
+GPtrArray *turn_takers(Turn *turn)
+{
+    if (turn->takers)
+        return turn->takers;
+    turn->takers = store_processes_list(turn->db);
+    for (guint i = turn->takers->len; i-- > 0;) {
+        const Process *process = turn->takers->pdata[i];
+        if (process->draining || process->role == ROLE_WAIT || !process_is_live(turn, process))
+            g_ptr_array_remove_index(turn->takers, i);
+    }
+    g_autoptr(GPtrArray) nodes = store_nodes_list(turn->db);
+    for (guint i = 0; i < nodes->len; i++) {
+        const NodeRecord *node = nodes->pdata[i];
+        Process tick = {.node = node->name, .role = ROLE_TICK, .tags = node->tags, .groups = ""};
+        if (turn->now - node->ticked_at <= TICK_PRESENCE_US)
+            g_ptr_array_add(turn->takers, process_copy(&tick));
+    }
+    return turn->takers;
+}
+
+bool presence_join(Turn *turn, const Process *self, const GPtrArray *processes, GError **error)
+{
+    for (guint i = 0; i < processes->len; i++) {
+        const Process *other = processes->pdata[i];
+        if (g_str_equal(other->node, self->node) && !g_str_equal(other->host, self->host) &&
+            process_is_live(turn, other))
+            return error_set(error, DULY_ERROR_CONFLICT,
+                             "the node name \"%s\" is in use on another host (%s); choose another "
+                             "with --node or DULY_NODE",
+                             self->node, other->host);
+    }
+    store_processes_put(turn->db, self);
+    g_clear_pointer(&turn->takers, g_ptr_array_unref);
+    turn->notify = true;
+    return true;
+}

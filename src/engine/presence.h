@@ -1,0 +1,23 @@
+/* Who is working on the store. */
+#pragma once
+
+#include "engine/turn.h"
+#include "store/nodes.h"
+
+/* A process writes that it is there at least this often. */
+#define HEARTBEAT_US (30 * DULY_SECOND)
+
+/* A node counts as live for this long after a tick, so that a cron tick each minute keeps it so. */
+#define TICK_PRESENCE_US (150 * DULY_SECOND)
+
+bool process_is_neighbour(const Turn *turn, const Process *process);
+
+/* Seen lately and, if it is a neighbour, not dead. */
+bool process_is_live(const Turn *turn, const Process *process);
+
+/* The processes that take new work: the live ones that are not draining and, with the id 0, one for
+ * each node that ticks. Borrowed from the turn. */
+GPtrArray *turn_takers(Turn *turn);
+
+/* Writes `self` into the store, unless a live process on another host has its node's name. */
+bool presence_join(Turn *turn, const Process *self, const GPtrArray *processes, GError **error);

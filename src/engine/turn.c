@@ -1,0 +1,102 @@
+#include "engine/turn.h"
+
+#include "engine/reschedule.h"
+#include "store/runs.h"
+
+bool turn_begin(Turn *turn, const Scheduler *scheduler, DbAccess access, GError **error)
+{
+    DulyTime now;
+    *turn = (Turn){0};
+    if (!db_begin(scheduler->db, access, &now, error))
+        return false;
+    *turn = (Turn){
+        .db = scheduler->db,
+        .catalog = scheduler->catalog,
+        .neighbours = scheduler->neighbours,
+        .now = now,
+        .head = store_head_read(scheduler->db),
+        .watched_since = DULY_NEVER,
+    };
+    if (turn->db->failure)
+        return turn_commit(turn, error);
+    if (turn->catalog->generation != turn->head.generation)
+        catalog_load(turn->catalog, turn->db, turn->head.generation);
+    if (access == DB_WRITE)
+        reschedule_after_step_back(turn);
+    return true;
+}
+
+/* After a failure, what was learnt in the turn may be incomplete or may never have happened. */
+static void end(Turn *turn, bool committed)
+{
+    if (!committed)
+        catalog_forget(turn->catalog);
+    g_clear_pointer(&turn->takers, g_ptr_array_unref);
+    turn->db = NULL;
+}
+
+bool turn_commit(Turn *turn, GError **error)
+{
+    if (turn->db->wrote) {
+        turn->head.clock_at = MAX(turn->head.clock_at, turn->now);
+        store_head_write(turn->db, &turn->head);
+    }
+    bool committed = db_commit(turn->db, turn->notify && turn->db->wrote, error);
+    end(turn, committed);
+    return committed;
+}
+
+void turn_clear(Turn *turn)
+{
+    if (!turn->db)
+        return;
+    db_rollback(turn->db);
+    end(turn, false);
+}
+
+int64_t turn_take_ticket(Turn *turn)
+{
+    return ++turn->head.last_ticket;
+}
+
+void turn_reload_catalog(Turn *turn)
+{
+    catalog_load(turn->catalog, turn->db, ++turn->head.generation);
+}
+
+JobRecord *turn_find_job(Turn *turn, const char *name, GError **error)
+{
+    JobRecord *record = store_jobs_find(turn->db, name);
+    if (!record)
+        error_set(error, DULY_ERROR_NOT_FOUND, "there is no job \"%s\"", name);
+    return record;
+}
+
+Run *turn_find_run(Turn *turn, int64_t id, GError **error)
+{
+    Run *run = store_runs_find(turn->db, id);
+    if (!run)
+        error_set(error, DULY_ERROR_NOT_FOUND, "there is no run %" G_GINT64_FORMAT, id);
+    return run;
+}
+
+Job *turn_parse_job(Turn *turn, const JobRecord *record, GError **error)
+{
+    return catalog_job(turn->catalog, record->name, record->definition_id, record->definition,
+                       error);
+}
+
+Job *turn_parse_job_of_run(Turn *turn, const Run *run, GError **error)
+{
+    if (run->definition_id) {
+        g_autofree char *definition = store_definitions_find(turn->db, run->definition_id);
+        return catalog_job(turn->catalog, run->job, run->definition_id, definition, error);
+    }
+    g_autoptr(JobRecord) record = turn_find_job(turn, run->job, error);
+    return record ? turn_parse_job(turn, record, error) : NULL;
+}
+
+Rhythm job_record_rhythm(const JobRecord *record)
+{
+    return (Rhythm){.anchor = record->anchor_at, .last_end = record->last_end_at, .is_reset = record->anchor_reset};
+}

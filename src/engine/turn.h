@@ -1,0 +1,64 @@
+/* One transaction on the store, with the time at which it happens. Every rule of the engine is a
+ * function of a Turn, so a service, a tick and a command all apply the same ones. */
+#pragma once
+
+#include "engine/catalog.h"
+#include "model/run.h"
+#include "store/settings.h"
+
+/* The other processes on this host, whose death can be seen at once. */
+typedef struct Neighbours Neighbours;
+struct Neighbours {
+    const char *place; /* Process.place of those that it can see */
+    bool (*is_alive)(Neighbours *neighbours, int64_t process_id);
+
+    /* Ends what a dead process left running. False means "not yet: ask again". */
+    bool (*end_leftovers)(Neighbours *neighbours, int64_t process_id);
+};
+
+/* One thread's way into a store. */
+typedef struct {
+    Db *db;
+    Catalog *catalog;
+    Neighbours *neighbours;
+} Scheduler;
+
+typedef struct {
+    Db *db; /* NULL once the turn is over */
+    Catalog *catalog;
+    Neighbours *neighbours;
+    DulyTime now;
+    StoreHead head;
+
+    DulyTime watched_since; /* see OwedPeriod */
+    bool notify;            /* other processes should look at the store after the commit */
+    int ended_count;
+    bool left_unfiled;
+    GPtrArray *news;       /* if set, gets a copy of each run that stops running or ends */
+    GPtrArray *takers; /* see turn_takers */
+} Turn;
+
+bool turn_begin(Turn *turn, const Scheduler *scheduler, DbAccess access, GError **error);
+bool turn_commit(Turn *turn, GError **error);
+
+/* Rolls back a turn that was not committed. */
+void turn_clear(Turn *turn);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Turn, turn_clear)
+
+/* A number higher than every one given before. */
+int64_t turn_take_ticket(Turn *turn);
+
+/* Makes every process, this one included, reload its catalog. */
+void turn_reload_catalog(Turn *turn);
+
+/* NULL and DULY_ERROR_NOT_FOUND if there is no such job or run. */
+JobRecord *turn_find_job(Turn *turn, const char *name, GError **error);
+Run *turn_find_run(Turn *turn, int64_t id, GError **error);
+
+/* The job's definition, or NULL with the reason why it cannot be used. */
+Job *turn_parse_job(Turn *turn, const JobRecord *record, GError **error);
+
+/* The definition that a run started with or, if it has not started, would start with. */
+Job *turn_parse_job_of_run(Turn *turn, const Run *run, GError **error);
+
+Rhythm job_record_rhythm(const JobRecord *record);

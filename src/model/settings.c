@@ -1,0 +1,102 @@
+#include "model/settings.h"
+
+#include "base/duration.h"
+#include "base/text.h"
+
+#include <string.h>
+
+static bool read_zone_name(const char *text, void *member, GError **error)
+{
+    size_t room = sizeof((Settings *)NULL)->timezone;
+    if (strlen(text) >= room)
+        return error_set(error, DULY_ERROR_INVALID, "\"%.40s...\" is not a time zone", text);
+    g_strlcpy(member, text, room);
+    return true;
+}
+
+static bool read_switch(const char *text, void *member, GError **error)
+{
+    static const char *const WORDS[] = {"off", "on", "false", "true", "no", "yes", "0", "1", NULL};
+    g_autofree char *lower = g_ascii_strdown(text, -1);
+    int index = text_index(lower, WORDS);
+    if (index < 0)
+        return error_set(error, DULY_ERROR_INVALID, "\"%.40s\" is neither on nor off", text);
+    *(bool *)member = index % 2;
+    return true;
+}
+
+static bool read_duration(const char *text, void *member, GError **error)
+{
+    int64_t duration_us;
+    if (!duration_parse(text, &duration_us, error))
+        return false;
+    if (duration_us == 0)
+        return error_set(error, DULY_ERROR_INVALID, "the duration must be longer than 0");
+    *(int64_t *)member = duration_us;
+    return true;
+}
+
+static bool read_count(const char *text, void *member, GError **error)
+{
+    return g_ascii_string_to_signed(text, 10, 1, INT32_MAX, member, NULL) ||
+           error_set(error, DULY_ERROR_INVALID, "\"%.40s\" is not a whole number from 1 to %d",
+                     text, INT32_MAX);
+}
+
+static bool read_limit(const char *text, void *member, GError **error)
+{
+    if (strcmp(text, "0") != 0 && g_ascii_strcasecmp(text, "none") != 0)
+        return read_count(text, member, error);
+    *(int64_t *)member = 0;
+    return true;
+}
+
+const Setting SETTINGS[] = {
+    {"timezone", "UTC", "The zone of jobs that name none", read_zone_name,
+     offsetof(Settings, timezone)},
+    {"use_service", "on", "Whether `executor: service` jobs run only in duly serve", read_switch,
+     offsetof(Settings, use_service)},
+    {"tick.budget", "50s", "How long a tick goes on starting work", read_duration,
+     offsetof(Settings, tick_budget_us)},
+    {"tick.max_jobs", "none", "The most runs that one tick works on", read_limit,
+     offsetof(Settings, tick_max_jobs)},
+    {"tick.chunks", "none", "The most chunks that one tick gives a run", read_limit,
+     offsetof(Settings, tick_chunks)},
+    {"chunk.size", "500", "Items for each call of jobs that name no chunk size", read_count,
+     offsetof(Settings, chunk_size)},
+    {NULL},
+};
+
+const Setting *setting_find(const char *key, GError **error)
+{
+    const char *keys[G_N_ELEMENTS(SETTINGS)];
+    for (size_t i = 0; i < G_N_ELEMENTS(SETTINGS); i++)
+        keys[i] = SETTINGS[i].key;
+    int index = text_index(key, keys);
+    if (index >= 0)
+        return &SETTINGS[index];
+    const char *nearest = text_nearest(key, keys);
+    if (nearest)
+        error_set(error, DULY_ERROR_INVALID, "there is no setting \"%s\"; did you mean \"%s\"?",
+                  key, nearest);
+    else
+        error_set(error, DULY_ERROR_INVALID, "there is no setting \"%s\"; duly config lists them",
+                  key);
+    return NULL;
+}
+
+bool settings_set(Settings *settings, const Setting *setting, const char *text, GError **error)
+{
+    if (setting->read(text, G_STRUCT_MEMBER_P(settings, setting->offset), error))
+        return true;
+    g_prefix_error(error, "%s: ", setting->key);
+    return false;
+}
+
+Settings settings_defaults(void)
+{
+    Settings settings = {0};
+    for (const Setting *setting = SETTINGS; setting->key; setting++)
+        settings_set(&settings, setting, setting->fallback, NULL);
+    return settings;
+}

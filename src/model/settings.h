@@ -1,0 +1,28 @@
+/* The settings that a store keeps. Adding one is adding a row in settings.c and a member here. */
+#pragma once
+
+#include "calendar/zone.h"
+
+typedef struct {
+    char timezone[64];
+    bool use_service;
+    int64_t tick_budget_us;
+    int64_t tick_max_jobs, tick_chunks; /* 0 for no limit */
+    int64_t chunk_size;
+} Settings;
+
+typedef struct Setting Setting;
+struct Setting {
+    const char *key, *fallback, *help;
+    bool (*read)(const char *text, void *member, GError **error);
+    size_t offset;
+};
+
+/* Ends with a row whose key is NULL. */
+extern const Setting SETTINGS[];
+
+/* An unknown key is DULY_ERROR_INVALID, with the nearest known one suggested. */
+const Setting *setting_find(const char *key, GError **error);
+
+Settings settings_defaults(void);
+bool settings_set(Settings *settings, const Setting *setting, const char *text, GError **error);

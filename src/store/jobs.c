@@ -1,0 +1,205 @@
+#include "store/jobs.h"
+
+#include "store/columns.h"
+
+#define SCHEDULE_COLUMNS(X)                                                                        \
+    X(paused_until, paused_until, AS_INTEGER)                                                      \
+    X(anchor_at, anchor_at, AS_INTEGER)                                                            \
+    X(anchor_reset, anchor_reset, AS_FLAG)                                                         \
+    X(last_end_at, last_end_at, AS_INTEGER)                                                        \
+    X(settled_at, settled_at, AS_INTEGER)                                                          \
+    X(next_due_at, next_due_at, AS_INTEGER)                                                        \
+    X(stretch_id, stretch_id, AS_INTEGER)                                                          \
+    X(stretch_cause, stretch_cause, AS_INTEGER)                                                    \
+    X(error, error, AS_TEXT)
+
+#define DEFINITION_COLUMNS(X)                                                                      \
+    X(name, name, AS_TEXT)                                                                         \
+    X(version, version, AS_INTEGER)                                                                \
+    X(definition_id, definition_id, AS_INTEGER)                                                    \
+    X(source, source, AS_TEXT)                                                                     \
+    X(creator, creator, AS_TEXT)                                                                   \
+    X(at_boot, at_boot, AS_FLAG)                                                                   \
+    X(created_at, created_at, AS_INTEGER)                                                          \
+    X(updated_at, updated_at, AS_INTEGER)
+
+#define READ_ONLY_COLUMNS(X)                                                                       \
+    X(id, id, AS_INTEGER)                                                                          \
+    X(last_run_id, last_run_id, AS_INTEGER)                                                        \
+    X(last_success_at, last_success_at, AS_INTEGER)                                                \
+    X((SELECT body FROM definition WHERE definition.id = definition_id), definition, AS_TEXT)      \
+    X((SELECT count(*) FROM (SELECT 1 FROM run WHERE run.job = name AND finished_at = 0 LIMIT 1)   \
+           AS live), has_live_runs, AS_FLAG)
+
+#define SCHEDULE_SQL "enabled" SCHEDULE_COLUMNS(COLUMN_SQL)
+#define WRITTEN_SQL SCHEDULE_SQL DEFINITION_COLUMNS(COLUMN_SQL)
+#define SELECT_JOBS "SELECT " WRITTEN_SQL READ_ONLY_COLUMNS(COLUMN_SQL) " FROM job "
+
+#define COLUMN(column, member, type) {offsetof(JobRecord, member), type},
+
+static const Column COLUMNS[] = {COLUMN(enabled, enabled, AS_FLAG) SCHEDULE_COLUMNS(COLUMN)
+                                     DEFINITION_COLUMNS(COLUMN) READ_ONLY_COLUMNS(COLUMN)};
+enum {
+    SCHEDULE_COUNT = 1 SCHEDULE_COLUMNS(COLUMN_COUNTED),
+    WRITTEN_COUNT = SCHEDULE_COUNT DEFINITION_COLUMNS(COLUMN_COUNTED),
+};
+
+void job_record_free(JobRecord *record)
+{
+    if (!record)
+        return;
+    g_free(record->name);
+    g_free(record->definition);
+    g_free(record->source);
+    g_free(record->creator);
+    g_free(record->error);
+    g_free(record);
+}
+
+static GPtrArray *select_jobs(Db *db, const char *sql, DbArguments arguments)
+{
+    GPtrArray *records = g_ptr_array_new_with_free_func((GDestroyNotify)job_record_free);
+    db_query(db, sql, arguments);
+    while (db_next_row(db)) {
+        JobRecord *record = g_new0(JobRecord, 1);
+        columns_read(db, 0, COLUMNS, G_N_ELEMENTS(COLUMNS), record);
+        g_ptr_array_add(records, record);
+    }
+    return records;
+}
+
+JobRecord *store_jobs_find(Db *db, const char *name)
+{
+    g_autoptr(GPtrArray) found =
+        select_jobs(db, SELECT_JOBS "WHERE name = $1", DB_ARGS(DB_TEXT(name)));
+    return found->len ? g_ptr_array_steal_index(found, 0) : NULL;
+}
+
+GPtrArray *store_jobs_page(Db *db, const char *after_name, int64_t limit)
+{
+    return select_jobs(db, SELECT_JOBS "WHERE name > $1 ORDER BY name LIMIT $2",
+                       DB_ARGS(DB_TEXT(after_name), DB_INT(limit)));
+}
+
+GPtrArray *store_jobs_due(Db *db, DulyTime until, int64_t limit)
+{
+    return select_jobs(db, SELECT_JOBS "WHERE next_due_at <= $1 ORDER BY next_due_at, id LIMIT $2",
+                       DB_ARGS(DB_INT(until), DB_INT(limit)));
+}
+
+GPtrArray *store_jobs_at_boot(Db *db)
+{
+    return select_jobs(db, SELECT_JOBS "WHERE at_boot = 1 ORDER BY id", DB_NO_ARGS);
+}
+
+GPtrArray *store_jobs_broken(Db *db)
+{
+    return select_jobs(db, SELECT_JOBS "WHERE error IS NOT NULL ORDER BY id", DB_NO_ARGS);
+}
+
+char **store_jobs_names_from(Db *db, const char *source)
+{
+    return db_query_texts(db, "SELECT name FROM job WHERE source = $1 ORDER BY id",
+                          DB_ARGS(DB_TEXT(source)));
+}
+
+JobCounts store_jobs_count(Db *db, DulyTime now, DulyTime overdue_before)
+{
+    JobCounts counts = {0};
+    db_query(db,
+             "SELECT count(*), count(*) FILTER (WHERE enabled = 1),"
+             " count(*) FILTER (WHERE enabled = 1 AND paused_until > $1),"
+             " count(*) FILTER (WHERE next_due_at < $2 AND paused_until <= $1) FROM job",
+             DB_ARGS(DB_INT(now), DB_INT(overdue_before)));
+    while (db_next_row(db))
+        counts =
+            (JobCounts){db_integer(db, 0), db_integer(db, 1), db_integer(db, 2), db_integer(db, 3)};
+    return counts;
+}
+
+static void update(Db *db, const char **cache, const char *format, size_t count,
+                   const JobRecord *record)
+{
+    DbValue values[COLUMNS_MAX] = {DB_INT(record->id)};
+    columns_bind(COLUMNS, count, record, values + 1);
+    db_execute(db, columns_sql(cache, format, 2, count + 1), (DbArguments){values, count + 1});
+}
+
+static void insert(Db *db, JobRecord *record)
+{
+    static const char *cache;
+    const char *sql = columns_sql(
+        &cache, "INSERT INTO job (" WRITTEN_SQL ") VALUES (%s) RETURNING id", 1, WRITTEN_COUNT);
+    DbValue values[COLUMNS_MAX];
+    columns_bind(COLUMNS, WRITTEN_COUNT, record, values);
+    record->id = db_query_integer(db, sql, (DbArguments){values, WRITTEN_COUNT}, 0);
+}
+
+void store_jobs_put(Db *db, JobRecord *record)
+{
+    static const char *cache;
+    db_execute(db, "INSERT INTO definition VALUES ($1, $2) ON CONFLICT DO NOTHING",
+               DB_ARGS(DB_INT(record->definition_id), DB_TEXT(record->definition)));
+    if (record->id == 0)
+        insert(db, record);
+    else
+        update(db, &cache, "UPDATE job SET (" WRITTEN_SQL ") = (%s) WHERE id = $1", WRITTEN_COUNT,
+               record);
+}
+
+void store_jobs_save_schedule(Db *db, const JobRecord *record)
+{
+    static const char *cache;
+    update(db, &cache, "UPDATE job SET (" SCHEDULE_SQL ") = (%s) WHERE id = $1", SCHEDULE_COUNT,
+           record);
+}
+
+void store_jobs_note_run(Db *db, const char *name, int64_t run_id, DulyTime success_at)
+{
+    db_execute(db,
+               "UPDATE job SET last_run_id = $2, last_success_at ="
+               " CASE WHEN last_success_at < $3 THEN $3 ELSE last_success_at END WHERE name = $1",
+               DB_ARGS(DB_TEXT(name), DB_INT(run_id), DB_INT(success_at)));
+}
+
+void store_jobs_remove(Db *db, const char *name)
+{
+    db_execute(db, "DELETE FROM job WHERE name = $1", DB_ARGS(DB_TEXT(name)));
+}
+
+char *store_definitions_find(Db *db, int64_t id)
+{
+    g_auto(GStrv) bodies =
+        db_query_texts(db, "SELECT body FROM definition WHERE id = $1", DB_ARGS(DB_INT(id)));
+    return g_steal_pointer(&bodies[0]);
+}
+
+static void follower_free(void *data)
+{
+    Follower *follower = data;
+    g_free(follower->job);
+    g_free(follower->leader);
+    g_free(follower);
+}
+
+GPtrArray *store_followers_list(Db *db)
+{
+    GPtrArray *followers = g_ptr_array_new_with_free_func(follower_free);
+    db_query(db, "SELECT job, leader, outcome FROM follower ORDER BY job", DB_NO_ARGS);
+    while (db_next_row(db)) {
+        Follower follower = {g_strdup(db_text(db, 0)), g_strdup(db_text(db, 1)), db_integer(db, 2)};
+        g_ptr_array_add(followers, g_memdup2(&follower, sizeof follower));
+    }
+    return followers;
+}
+
+void store_followers_add(Db *db, const char *job, const char *leader, int64_t outcome)
+{
+    db_execute(db, "INSERT INTO follower VALUES ($1, $2, $3) ON CONFLICT DO NOTHING",
+               DB_ARGS(DB_TEXT(job), DB_TEXT(leader), DB_INT(outcome)));
+}
+
+void store_followers_remove(Db *db, const char *job)
+{
+    db_execute(db, "DELETE FROM follower WHERE job = $1", DB_ARGS(DB_TEXT(job)));
+}

@@ -1,0 +1,78 @@
+/* Jobs as the store keeps them. Lists are arrays that own their JobRecord. */
+#pragma once
+
+#include "store/db.h"
+
+typedef struct {
+    int64_t id;
+    char *name;
+    int64_t version; /* rises with each change of the definition */
+    int64_t definition_id;
+    char *definition; /* canonical JSON */
+    char *source;     /* the file that it came from, or NULL */
+    char *creator;
+    bool at_boot;
+    DulyTime created_at, updated_at;
+
+    bool enabled;
+    DulyTime paused_until;
+    DulyTime anchor_at, last_end_at; /* its Rhythm */
+    bool anchor_reset;
+    DulyTime settled_at;  /* every due time up to here is on record */
+    DulyTime next_due_at; /* when to look at it next: a cache of the calendar's answer */
+
+    /* Its latest record, if that is a stretch which more times may join for the same cause. */
+    int64_t stretch_id, stretch_cause;
+
+    char *error; /* why its definition cannot be used, or NULL */
+
+    /* Read only. */
+    int64_t last_run_id;
+    DulyTime last_success_at;
+    bool has_live_runs;
+} JobRecord;
+
+void job_record_free(JobRecord *record);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(JobRecord, job_record_free)
+
+/* NULL if there is no such job. */
+JobRecord *store_jobs_find(Db *db, const char *name);
+
+/* Up to `limit` jobs whose names follow `after_name`, in the order of their names. */
+GPtrArray *store_jobs_page(Db *db, const char *after_name, int64_t limit);
+
+GPtrArray *store_jobs_due(Db *db, DulyTime until, int64_t limit);
+GPtrArray *store_jobs_at_boot(Db *db);
+GPtrArray *store_jobs_broken(Db *db);
+
+char **store_jobs_names_from(Db *db, const char *source);
+
+typedef struct {
+    int64_t total, enabled, paused, overdue;
+} JobCounts;
+
+JobCounts store_jobs_count(Db *db, DulyTime now, DulyTime overdue_before);
+
+/* Writes the whole record and its definition; one whose id is 0 is new, and gets an id. */
+void store_jobs_put(Db *db, JobRecord *record);
+
+/* Writes the members from `enabled` to `error`. */
+void store_jobs_save_schedule(Db *db, const JobRecord *record);
+
+/* `success_at` is 0 unless the run counts as a success. */
+void store_jobs_note_run(Db *db, const char *name, int64_t run_id, DulyTime success_at);
+
+void store_jobs_remove(Db *db, const char *name);
+
+/* A definition that a run started with, or NULL. */
+char *store_definitions_find(Db *db, int64_t id);
+
+/* `job` wants to know when `leader` ends; what `outcome` means is up to the engine. */
+typedef struct {
+    char *job, *leader;
+    int64_t outcome;
+} Follower;
+
+GPtrArray *store_followers_list(Db *db);
+void store_followers_add(Db *db, const char *job, const char *leader, int64_t outcome);
+void store_followers_remove(Db *db, const char *job);

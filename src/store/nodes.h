@@ -1,0 +1,48 @@
+/* The nodes that have worked on the store, and the processes that work on it now. */
+#pragma once
+
+#include "store/db.h"
+
+typedef enum {
+    ROLE_SERVICE,
+    ROLE_TICK,
+    ROLE_WAIT, /* `duly run --wait`, where no service is up */
+} ProcessRole;
+
+extern const char *const PROCESS_ROLE_NAMES[];
+
+typedef struct {
+    int64_t id; /* random, and chosen by the process */
+    char *node;
+    ProcessRole role;
+    char *host;  /* the same for all processes on a machine */
+    char *place; /* the same for processes that can see whether each other is alive */
+    int64_t pid;
+    char *tags, *groups; /* separated by spaces; no groups means all */
+    int64_t slots;       /* for each group that names none */
+    bool draining;
+    DulyTime started_at, seen_at;
+} Process;
+
+Process *process_copy(const Process *process);
+void process_free(Process *process);
+
+/* An array that owns its Process, oldest first. */
+GPtrArray *store_processes_list(Db *db);
+
+/* Also notes that its node was seen. */
+void store_processes_put(Db *db, const Process *process);
+void store_processes_remove(Db *db, int64_t id);
+
+/* Restarts every lease, after a step of the store's clock has made their ages meaningless. */
+void store_processes_renew_all(Db *db, DulyTime now);
+
+typedef struct {
+    char *name, *tags;
+    char *boot; /* the last boot in which a service started, or NULL */
+    DulyTime seen_at, ticked_at;
+} NodeRecord;
+
+/* An array that owns its NodeRecord, by name. */
+GPtrArray *store_nodes_list(Db *db);
+void store_nodes_set_boot(Db *db, const char *name, const char *boot);

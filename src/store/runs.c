@@ -1,0 +1,189 @@
+#include "store/runs.h"
+
+#include "store/run_columns.h"
+
+#define USUAL_DURATION_SAMPLE "15"
+
+#define COLUMN(column, member, type) {offsetof(Run, member), type},
+static const Column COLUMNS[] = {COLUMN(state, state, AS_NAME(RUN_STATE_NAMES))
+                                     RUN_CHANGING_COLUMNS(COLUMN) RUN_FIXED_COLUMNS(COLUMN)};
+
+Run *store_runs_read_row(Db *db)
+{
+    Run *run = g_new0(Run, 1);
+    columns_read(db, 0, COLUMNS, RUN_COLUMN_COUNT, run);
+    return run;
+}
+
+GPtrArray *store_runs_select(Db *db, const char *sql, DbArguments arguments)
+{
+    GPtrArray *runs = g_ptr_array_new_with_free_func((GDestroyNotify)run_free);
+    db_query(db, sql, arguments);
+    while (db_next_row(db))
+        g_ptr_array_add(runs, store_runs_read_row(db));
+    return runs;
+}
+
+void store_runs_insert(Db *db, const Run *run)
+{
+    static const char *cache;
+    const char *sql = columns_sql(
+        &cache, "INSERT INTO run (" RUN_SQL ") VALUES (%s) ON CONFLICT DO NOTHING", 1,
+        RUN_COLUMN_COUNT);
+    DbValue values[COLUMNS_MAX];
+    columns_bind(COLUMNS, RUN_COLUMN_COUNT, run, values);
+    db_execute(db, sql, (DbArguments){values, RUN_COLUMN_COUNT});
+}
+
+void store_runs_save(Db *db, const Run *run)
+{
+    static const char *cache;
+    const char *sql =
+        columns_sql(&cache, "UPDATE run SET (" RUN_CHANGING_SQL ") = (%s) WHERE id = $1", 2,
+                    RUN_CHANGING_COUNT + 1);
+    DbValue values[COLUMNS_MAX] = {DB_INT(run->id)};
+    columns_bind(COLUMNS, RUN_CHANGING_COUNT, run, values + 1);
+    db_execute(db, sql, (DbArguments){values, RUN_CHANGING_COUNT + 1});
+}
+
+Run *store_runs_find(Db *db, int64_t id)
+{
+    g_autoptr(GPtrArray) found =
+        store_runs_select(db, SELECT_RUNS "WHERE id = $1", DB_ARGS(DB_INT(id)));
+    return found->len ? g_ptr_array_steal_index(found, 0) : NULL;
+}
+
+void store_runs_extend_stretch(Db *db, int64_t id, int64_t added, DulyTime last_due_at)
+{
+    db_execute(db, "UPDATE run SET due_count = due_count + $2, last_due_at = $3 WHERE id = $1",
+               DB_ARGS(DB_INT(id), DB_INT(added), DB_INT(last_due_at)));
+}
+
+GPtrArray *store_runs_stretches_past(Db *db, DulyTime time)
+{
+    return store_runs_select(db,
+                             SELECT_RUNS "WHERE last_due_at > $1 AND tie <> 0 AND attempt = 0"
+                                         " AND origin = 'schedule'"
+                                         " AND state IN ('missed', 'skipped')",
+                             DB_ARGS(DB_INT(time)));
+}
+
+void store_runs_remove(Db *db, int64_t id)
+{
+    db_execute(db, "DELETE FROM run WHERE id = $1", DB_ARGS(DB_INT(id)));
+}
+
+void store_runs_release_skipped(Db *db, const char *job, DulyTime from, DulyTime to)
+{
+    db_execute(db,
+               "UPDATE run SET tie = id WHERE due_at BETWEEN $2 AND $3 AND job = $1 AND tie = 0"
+               " AND state = 'skipped'",
+               DB_ARGS(DB_TEXT(job), DB_INT(from), DB_INT(to)));
+}
+
+bool store_runs_is_used(Db *db, const char *job, DulyTime due_at)
+{
+    return db_query_integer(db, "SELECT 1 FROM run WHERE due_at = $2 AND job = $1 AND tie = 0",
+                            DB_ARGS(DB_TEXT(job), DB_INT(due_at)), 0);
+}
+
+void store_runs_file(Db *db, int64_t limit)
+{
+    db_execute(db,
+               "UPDATE run SET stage = 'filed' WHERE id IN"
+               " (SELECT id FROM run WHERE stage = 'ended' ORDER BY id LIMIT $1)",
+               DB_ARGS(DB_INT(limit)));
+}
+
+int64_t store_runs_count_unfiled(Db *db, int64_t at_most)
+{
+    return db_query_integer(
+        db, "SELECT count(*) FROM (SELECT 1 FROM run WHERE stage = 'ended' LIMIT $1) AS unfiled",
+        DB_ARGS(DB_INT(at_most)), 0);
+}
+
+#define MATCHING                                                                                   \
+    " id < $1 AND last_due_at >= $2 AND due_at <= $3 AND ($4 = '' OR node = $4)"                   \
+    " AND ($5 = '' OR $5 LIKE '%,' || state || ',%') "
+#define NEWEST " ORDER BY id DESC LIMIT $6"
+
+/* A job's runs are in three indexes: the live, the ended and the filed. */
+#define RUNS_OF_JOB(condition, ending)                                                             \
+    "SELECT id FROM (SELECT id FROM run WHERE stage = 'filed' AND " condition ending ") AS filed"  \
+    " UNION ALL SELECT id FROM run WHERE stage = 'ended' AND " condition                           \
+    " UNION ALL SELECT id FROM run WHERE finished_at = 0 AND " condition
+
+GPtrArray *store_runs_list(Db *db, const RunFilter *filter)
+{
+    g_autoptr(GString) states = g_string_new(NULL);
+    unsigned final_states = 0;
+    for (int state = 0; RUN_STATE_NAMES[state]; state++) {
+        if (filter->states & (1U << state)) {
+            g_string_append_printf(states, ",%s,", RUN_STATE_NAMES[state]);
+            final_states += run_state_is_final(state);
+        }
+    }
+    DbArguments arguments =
+        DB_ARGS(DB_INT(filter->before_id ? filter->before_id : INT64_MAX), DB_INT(filter->from),
+                DB_INT(filter->to), DB_TEXT(filter->node ? filter->node : ""), DB_TEXT(states->str),
+                DB_INT(filter->limit), DB_TEXT(filter->job));
+    if (filter->job)
+        return store_runs_select(
+            db, SELECT_RUNS "WHERE id IN (" RUNS_OF_JOB("job = $7 AND" MATCHING, NEWEST) ")" NEWEST,
+            arguments);
+    arguments.count--;
+    if (filter->states && !final_states)
+        return store_runs_select(
+            db, SELECT_RUNS "WHERE id IN (SELECT id FROM run WHERE finished_at = 0) AND" MATCHING NEWEST,
+            arguments);
+    return store_runs_select(db, SELECT_RUNS "WHERE" MATCHING NEWEST, arguments);
+}
+
+int64_t store_runs_usual_duration_us(Db *db, const char *job)
+{
+    g_autoptr(GArray) durations = g_array_new(FALSE, FALSE, sizeof(int64_t));
+    db_query(db,
+             "SELECT finished_at - started_at FROM (SELECT started_at, finished_at FROM run"
+             " WHERE stage = 'filed' AND job = $1 AND dry_run = 0"
+             " AND state IN ('succeeded', 'finished_with_errors')"
+             " ORDER BY id DESC LIMIT " USUAL_DURATION_SAMPLE ") AS recent ORDER BY 1",
+             DB_ARGS(DB_TEXT(job)));
+    while (db_next_row(db)) {
+        int64_t duration_us = db_integer(db, 0);
+        g_array_append_val(durations, duration_us);
+    }
+    return durations->len ? g_array_index(durations, int64_t, durations->len / 2) : 0;
+}
+
+void store_attempts_add(Db *db, const Run *run, RunState state, DulyTime finished_at)
+{
+    db_execute(db,
+               "INSERT INTO attempt VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT DO NOTHING",
+               DB_ARGS(DB_INT(run->id), DB_INT(run->attempt), DB_TEXT(RUN_STATE_NAMES[state]),
+                       DB_TEXT(run->node), DB_INT(run->attempt_started_at), DB_INT(finished_at),
+                       DB_INT(run->exit_code), DB_TEXT(run->message)));
+}
+
+#define ATTEMPT_COLUMNS(X)                                                                         \
+    X(number, attempt, AS_INTEGER)                                                                 \
+    X(state, state, AS_NAME(RUN_STATE_NAMES))                                                      \
+    X(node, node, AS_TEXT)                                                                         \
+    X(started_at, started_at, AS_INTEGER)                                                          \
+    X(finished_at, finished_at, AS_INTEGER)                                                        \
+    X(exit_code, exit_code, AS_INTEGER)                                                            \
+    X(message, message, AS_TEXT)
+
+GPtrArray *store_attempts_list(Db *db, int64_t run_id)
+{
+    static const Column columns[] = {COLUMN(run_id, id, AS_INTEGER) ATTEMPT_COLUMNS(COLUMN)};
+    GPtrArray *attempts = g_ptr_array_new_with_free_func((GDestroyNotify)run_free);
+    db_query(db,
+             "SELECT run_id" ATTEMPT_COLUMNS(COLUMN_SQL) " FROM attempt WHERE run_id = $1 ORDER BY number",
+             DB_ARGS(DB_INT(run_id)));
+    while (db_next_row(db)) {
+        Run *attempt = g_new0(Run, 1);
+        columns_read(db, 0, columns, G_N_ELEMENTS(columns), attempt);
+        g_ptr_array_add(attempts, attempt);
+    }
+    return attempts;
+}

@@ -1,0 +1,135 @@
+#include "store/schema.h"
+
+#include "store/settings.h"
+
+/* Times are microseconds since 1970, with 0 for "not yet" and the largest integer for "never". */
+static const char VERSION_1[] =
+    "CREATE TABLE duly_store ("
+    "  version INTEGER NOT NULL, generation INTEGER NOT NULL, last_run_id INTEGER NOT NULL,"
+    "  last_ticket INTEGER NOT NULL, clock_at INTEGER NOT NULL, paused_until INTEGER NOT NULL);"
+    "INSERT INTO duly_store VALUES (0, 1, 0, 0, 0, 0);"
+
+    "CREATE TABLE setting ("
+    "  section TEXT NOT NULL, name TEXT NOT NULL, value TEXT NOT NULL,"
+    "  PRIMARY KEY (section, name)) WITHOUT ROWID;"
+
+    "CREATE TABLE definition (id INTEGER PRIMARY KEY, body TEXT NOT NULL);"
+
+    "CREATE TABLE job ("
+    "  id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL UNIQUE, version INTEGER NOT NULL,"
+    "  definition_id INTEGER NOT NULL, source TEXT, creator TEXT, at_boot INTEGER NOT NULL,"
+    "  created_at INTEGER NOT NULL, updated_at INTEGER NOT NULL, enabled INTEGER NOT NULL,"
+    "  paused_until INTEGER NOT NULL, anchor_at INTEGER NOT NULL, anchor_reset INTEGER NOT NULL,"
+    "  last_end_at INTEGER NOT NULL, settled_at INTEGER NOT NULL, next_due_at INTEGER NOT NULL,"
+    "  stretch_id INTEGER NOT NULL, stretch_cause INTEGER NOT NULL, error TEXT,"
+    "  last_run_id INTEGER NOT NULL DEFAULT 0, last_success_at INTEGER NOT NULL DEFAULT 0);"
+    "CREATE INDEX job_by_due_time ON job (next_due_at);"
+    "CREATE INDEX job_at_boot ON job (id) WHERE at_boot = 1;"
+    "CREATE INDEX job_broken ON job (id) WHERE error IS NOT NULL;"
+
+    "CREATE TABLE follower ("
+    "  job TEXT NOT NULL, leader TEXT NOT NULL, outcome INTEGER NOT NULL,"
+    "  PRIMARY KEY (job, leader, outcome)) WITHOUT ROWID;"
+
+    "CREATE TABLE run ("
+    "  id INTEGER PRIMARY KEY, job TEXT NOT NULL, target TEXT NOT NULL, origin TEXT NOT NULL,"
+    "  dry_run INTEGER NOT NULL, due_at INTEGER NOT NULL, created_at INTEGER NOT NULL,"
+    "  tie INTEGER NOT NULL, due_count INTEGER NOT NULL, last_due_at INTEGER NOT NULL,"
+    "  state TEXT NOT NULL, stage TEXT NOT NULL, lane TEXT, priority INTEGER NOT NULL,"
+    "  position INTEGER NOT NULL, wake_at INTEGER NOT NULL, has_turn INTEGER NOT NULL,"
+    "  lock_ticket INTEGER NOT NULL, definition_id INTEGER NOT NULL, node TEXT, pool TEXT,"
+    "  process_id INTEGER NOT NULL, token INTEGER NOT NULL, lease_us INTEGER NOT NULL,"
+    "  suspected_at INTEGER NOT NULL DEFAULT 0, stop_reason TEXT, attempt INTEGER NOT NULL,"
+    "  failures INTEGER NOT NULL, chunk INTEGER NOT NULL, resume_from TEXT,"
+    "  confirmed INTEGER NOT NULL, has_files INTEGER NOT NULL, started_at INTEGER NOT NULL,"
+    "  attempt_started_at INTEGER NOT NULL, finished_at INTEGER NOT NULL,"
+    "  has_warned INTEGER NOT NULL,"
+    "  exit_code INTEGER NOT NULL, cpu_us INTEGER NOT NULL, peak_memory_bytes INTEGER NOT NULL,"
+    "  log_size INTEGER NOT NULL, message TEXT, progress_done INTEGER NOT NULL,"
+    "  progress_total INTEGER NOT NULL, kept_counts TEXT, chunk_counts TEXT,"
+    "  kept_error_count INTEGER NOT NULL, error_count INTEGER NOT NULL);"
+    /* The promise that a due time makes one run. It only ever grows at its end. */
+    "CREATE UNIQUE INDEX run_once ON run (due_at, job, target, tie);"
+    /* These hold live runs only, so history costs the hot path nothing. */
+    "CREATE INDEX run_ready ON run (lane, priority DESC, position) WHERE stage = 'ready';"
+    "CREATE INDEX run_waking ON run (wake_at) WHERE wake_at > 0;"
+    "CREATE INDEX run_running ON run (id) WHERE stage = 'running';"
+    "CREATE INDEX run_live ON run (job, stage, id) WHERE finished_at = 0;"
+    /* Entries by job land all over their index, so a burst enters them afterwards. */
+    "CREATE INDEX run_unfiled ON run (id) WHERE stage = 'ended';"
+    "CREATE INDEX run_filed ON run (job, id) WHERE stage = 'filed';"
+
+    "CREATE TABLE attempt ("
+    "  run_id INTEGER NOT NULL, number INTEGER NOT NULL, state TEXT NOT NULL, node TEXT,"
+    "  started_at INTEGER NOT NULL, finished_at INTEGER NOT NULL, exit_code INTEGER NOT NULL,"
+    "  message TEXT, PRIMARY KEY (run_id, number)) WITHOUT ROWID;"
+
+    "CREATE TABLE run_error ("
+    "  run_id INTEGER NOT NULL, number INTEGER NOT NULL, message TEXT NOT NULL,"
+    "  PRIMARY KEY (run_id, number)) WITHOUT ROWID;"
+
+    "CREATE TABLE log ("
+    "  run_id INTEGER NOT NULL, start INTEGER NOT NULL, data BLOB NOT NULL,"
+    "  PRIMARY KEY (run_id, start));"
+
+    "CREATE TABLE lock_line ("
+    "  name TEXT NOT NULL, ticket INTEGER NOT NULL, run_id INTEGER NOT NULL,"
+    "  PRIMARY KEY (name, ticket)) WITHOUT ROWID;"
+    "CREATE INDEX lock_line_by_run ON lock_line (run_id);"
+
+    "CREATE TABLE node ("
+    "  name TEXT PRIMARY KEY, tags TEXT NOT NULL, boot TEXT, seen_at INTEGER NOT NULL,"
+    "  ticked_at INTEGER NOT NULL) WITHOUT ROWID;"
+
+    "CREATE TABLE process ("
+    "  id INTEGER PRIMARY KEY, node TEXT NOT NULL, role TEXT NOT NULL, host TEXT NOT NULL,"
+    "  place TEXT NOT NULL, pid INTEGER NOT NULL, tags TEXT NOT NULL, pools TEXT NOT NULL,"
+    "  slots INTEGER NOT NULL, draining INTEGER NOT NULL, started_at INTEGER NOT NULL,"
+    "  seen_at INTEGER NOT NULL);";
+
+/* Step N makes version N + 1. A step that has been released never changes. */
+static const char *const STEPS[] = {VERSION_1};
+
+int64_t schema_version(void)
+{
+    return G_N_ELEMENTS(STEPS);
+}
+
+static int64_t stored_version(Db *db)
+{
+    if (!db->driver->has_table(db, "duly_store"))
+        return 0;
+    int64_t version = db_query_integer(db, "SELECT version FROM duly_store", DB_NO_ARGS, 0);
+    schema_check_version(db, version);
+    return version;
+}
+
+void schema_check_version(Db *db, int64_t version)
+{
+    if (version > schema_version())
+        db_fail(db, DULY_ERROR_CONFLICT,
+                "the store has format %" G_GINT64_FORMAT ", newer than this Duly's "
+                "%" G_GINT64_FORMAT "; upgrade Duly", version, schema_version());
+}
+
+bool schema_migrate(Db *db, const char *timezone, GError **error)
+{
+    DulyTime now;
+    if (!db_begin(db, DB_READ, &now, error))
+        return false;
+    int64_t version = stored_version(db);
+    if (!db_commit(db, false, error))
+        return false;
+    if (version == schema_version())
+        return true;
+
+    if (!db_begin(db, DB_WRITE, &now, error))
+        return false;
+    version = stored_version(db);
+    for (int64_t step = version; step < schema_version() && !db->failure; step++)
+        db->driver->define(db, STEPS[step]);
+    if (version == 0)
+        store_settings_put(db, SECTION_CONFIG, "timezone", timezone);
+    db_execute(db, "UPDATE duly_store SET version = $1", DB_ARGS(DB_INT(schema_version())));
+    return db_commit(db, false, error);
+}

@@ -1,0 +1,52 @@
+#include "store/settings.h"
+
+#include "store/schema.h"
+
+StoreHead store_head_read(Db *db)
+{
+    StoreHead head = {0};
+    int64_t version = 0;
+    db_query(db,
+             "SELECT generation, last_run_id, last_ticket, clock_at, paused_until, version"
+             " FROM duly_store",
+             DB_NO_ARGS);
+    while (db_next_row(db)) {
+        head = (StoreHead){db_integer(db, 0), db_integer(db, 1), db_integer(db, 2),
+                           db_integer(db, 3), db_integer(db, 4)};
+        version = db_integer(db, 5);
+    }
+    schema_check_version(db, version);
+    return head;
+}
+
+void store_head_write(Db *db, const StoreHead *head)
+{
+    db_execute(db,
+               "UPDATE duly_store SET generation = $1, last_run_id = $2, last_ticket = $3,"
+               " clock_at = $4, paused_until = $5",
+               DB_ARGS(DB_INT(head->generation), DB_INT(head->last_run_id),
+                       DB_INT(head->last_ticket), DB_INT(head->clock_at),
+                       DB_INT(head->paused_until)));
+}
+
+json_t *store_settings_list(Db *db, const char *section)
+{
+    json_t *values = json_object();
+    db_query(db, "SELECT name, value FROM setting WHERE section = $1 ORDER BY name",
+             DB_ARGS(DB_TEXT(section)));
+    while (db_next_row(db))
+        json_object_set_new(values, db_text(db, 0), json_text(db_text(db, 1)));
+    return values;
+}
+
+void store_settings_put(Db *db, const char *section, const char *name, const char *value)
+{
+    if (value)
+        db_execute(db,
+                   "INSERT INTO setting VALUES ($1, $2, $3)"
+                   " ON CONFLICT (section, name) DO UPDATE SET value = excluded.value",
+                   DB_ARGS(DB_TEXT(section), DB_TEXT(name), DB_TEXT(value)));
+    else
+        db_execute(db, "DELETE FROM setting WHERE section = $1 AND name = $2",
+                   DB_ARGS(DB_TEXT(section), DB_TEXT(name)));
+}

@@ -1,0 +1,28 @@
+/* What belongs to the store as a whole: its counters, settings, groups and calendars. */
+#pragma once
+
+#include "base/json.h"
+#include "store/db.h"
+
+/* The one row that every transaction starts by reading. */
+typedef struct {
+    int64_t generation; /* rises when anything changes that processes keep in memory */
+    int64_t last_run_id;
+    int64_t last_ticket; /* orders queues, and numbers claims and definitions */
+    DulyTime clock_at;   /* the latest time at which anything was written */
+    DulyTime paused_until;
+} StoreHead;
+
+StoreHead store_head_read(Db *db);
+void store_head_write(Db *db, const StoreHead *head);
+
+#define SECTION_CONFIG "config"
+#define SECTION_GROUP "group"
+#define SECTION_CALENDAR "calendar"
+#define SECTION_ZONE "zone" /* fingerprints of the zone files that due times were worked out with */
+
+/* Names to text, in the order of the names. */
+json_t *store_settings_list(Db *db, const char *section);
+
+/* A NULL value removes the entry. */
+void store_settings_put(Db *db, const char *section, const char *name, const char *value);

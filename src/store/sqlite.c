@@ -1,0 +1,265 @@
+#include "store/sqlite.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sqlite3.h>
+#include <sys/inotify.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define DEFAULT_PATIENCE_US (30 * DULY_SECOND)
+#define LONGEST_BUSY_SLEEP_US (4 * DULY_MILLISECOND)
+
+typedef struct {
+    Db db;
+    sqlite3 *connection;
+    GHashTable *statements; /* by the address of their text */
+    sqlite3_stmt *query;
+    const Clock *clock;
+    char *path, *wake_path;
+    int watch_fd;
+    int64_t busy_since_us;
+} Sqlite;
+
+static void fail(Sqlite *self, int result)
+{
+    int primary = result & 0xff;
+    if (primary == SQLITE_BUSY)
+        db_fail(&self->db, DULY_ERROR_BUSY, "%s: another process is holding the store", self->path);
+    else
+        db_fail(&self->db, primary == SQLITE_NOTADB ? DULY_ERROR_INVALID : DULY_ERROR_UNAVAILABLE,
+                "%s: %s", self->path, sqlite3_errmsg(self->connection));
+}
+
+/* SQLite's own handler soon sleeps 100 ms at a time, which starves a process among busy ones. */
+static int wait_while_busy(void *context, int tries)
+{
+    Sqlite *self = context;
+    if (tries == 0)
+        self->busy_since_us = g_get_monotonic_time();
+    if (g_get_monotonic_time() - self->busy_since_us >= self->db.patience_us)
+        return 0;
+    g_usleep(MIN(100 * (tries + 1L), LONGEST_BUSY_SLEEP_US));
+    return 1;
+}
+
+static sqlite3_stmt *prepare(Sqlite *self, const char *sql)
+{
+    sqlite3_stmt *statement = g_hash_table_lookup(self->statements, sql);
+    if (statement)
+        return statement;
+    /* SQLite numbers $1 by where it first stands, but ?1 by its digits. */
+    g_autofree char *numbered = g_strdelimit(g_strdup(sql), "$", '?');
+    int result = sqlite3_prepare_v2(self->connection, numbered, -1, &statement, NULL);
+    if (result == SQLITE_OK)
+        g_hash_table_insert(self->statements, (void *)sql, statement);
+    else
+        fail(self, result);
+    return statement;
+}
+
+static int bind_value(sqlite3_stmt *statement, int index, const DbValue *value)
+{
+    if (value->type == DB_TYPE_INTEGER)
+        return sqlite3_bind_int64(statement, index, value->integer);
+    if (value->type == DB_TYPE_TEXT)
+        return sqlite3_bind_text(statement, index, value->data, -1, SQLITE_STATIC);
+    return sqlite3_bind_blob64(statement, index, value->data, value->integer, SQLITE_STATIC);
+}
+
+static void start_query(Db *db, const char *sql, DbArguments arguments)
+{
+    Sqlite *self = (Sqlite *)db;
+    self->query = prepare(self, sql);
+    for (size_t i = 0; i < arguments.count && !db->failure; i++) {
+        int result = bind_value(self->query, (int)i + 1, &arguments.values[i]);
+        if (result != SQLITE_OK)
+            fail(self, result);
+    }
+}
+
+static bool next_row(Db *db)
+{
+    Sqlite *self = (Sqlite *)db;
+    int result = sqlite3_step(self->query);
+    if (result == SQLITE_ROW)
+        return true;
+    if (result != SQLITE_DONE)
+        fail(self, result);
+    sqlite3_reset(self->query);
+    return false;
+}
+
+static void execute(Db *db, const char *sql, DbArguments arguments)
+{
+    start_query(db, sql, arguments);
+    while (db_next_row(db))
+        continue;
+}
+
+static int64_t column_integer(Db *db, int column)
+{
+    return sqlite3_column_int64(((Sqlite *)db)->query, column);
+}
+
+static const char *column_text(Db *db, int column)
+{
+    return (const char *)sqlite3_column_text(((Sqlite *)db)->query, column);
+}
+
+static const void *column_bytes(Db *db, int column, size_t *size)
+{
+    const void *data = sqlite3_column_blob(((Sqlite *)db)->query, column);
+    *size = sqlite3_column_bytes(((Sqlite *)db)->query, column);
+    return data;
+}
+
+static DulyTime begin(Db *db, DbAccess access)
+{
+    const Clock *clock = ((Sqlite *)db)->clock;
+    execute(db, access == DB_WRITE ? "BEGIN IMMEDIATE" : "BEGIN", DB_NO_ARGS);
+    return clock->wall(clock);
+}
+
+/* A watch on SQLite's own files would fire before the commit is visible. A notice that cannot be
+ * given only delays the watchers until they next look. */
+static void commit(Db *db, bool notify)
+{
+    Sqlite *self = (Sqlite *)db;
+    execute(db, "COMMIT", DB_NO_ARGS);
+    if (notify && self->wake_path)
+        utimensat(AT_FDCWD, self->wake_path, NULL, AT_SYMLINK_NOFOLLOW);
+}
+
+static void rollback(Db *db)
+{
+    Sqlite *self = (Sqlite *)db;
+    sqlite3_reset(self->query);
+    if (!sqlite3_get_autocommit(self->connection))
+        sqlite3_exec(self->connection, "ROLLBACK", NULL, NULL, NULL);
+}
+
+static void define(Db *db, const char *script)
+{
+    Sqlite *self = (Sqlite *)db;
+    int result = sqlite3_exec(self->connection, script, NULL, NULL, NULL);
+    if (result != SQLITE_OK)
+        fail(self, result);
+}
+
+static bool has_table(Db *db, const char *name)
+{
+    return db_query_integer(db, "SELECT 1 FROM sqlite_schema WHERE type = 'table' AND name = $1",
+                            DB_ARGS(DB_TEXT(name)), 0);
+}
+
+static bool make_private_file(const char *path, GError **error)
+{
+    /* Closing a descriptor of an open database would drop this process's locks on it. */
+    if (mknod(path, S_IFREG | 0600, 0) == 0 || errno == EEXIST)
+        return true;
+    return error_set_errno(error, "cannot create %s", path);
+}
+
+static int watch(Db *db, GError **error)
+{
+    Sqlite *self = (Sqlite *)db;
+    if (self->watch_fd >= 0)
+        return self->watch_fd;
+    if (!make_private_file(self->wake_path, error))
+        return -1;
+    self->watch_fd = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
+    if (self->watch_fd >= 0 && inotify_add_watch(self->watch_fd, self->wake_path, IN_ATTRIB) >= 0)
+        return self->watch_fd;
+    error_set_errno(error, "cannot watch %s", self->wake_path);
+    return -1;
+}
+
+static void drain(Db *db)
+{
+    char events[4096];
+    while (read(((Sqlite *)db)->watch_fd, events, sizeof events) == sizeof events)
+        continue;
+}
+
+static void rest(Db *db)
+{
+    sqlite3_db_release_memory(((Sqlite *)db)->connection);
+}
+
+static void finalize(void *statement)
+{
+    sqlite3_finalize(statement);
+}
+
+static void close_connection(Db *db)
+{
+    Sqlite *self = (Sqlite *)db;
+    g_hash_table_destroy(self->statements);
+    sqlite3_close(self->connection);
+    if (self->watch_fd >= 0)
+        close(self->watch_fd);
+    g_free(self->path);
+    g_free(self->wake_path);
+    g_free(self);
+}
+
+static const DbDriver DRIVER = {
+    .begin = begin,
+    .commit = commit,
+    .rollback = rollback,
+    .execute = execute,
+    .query = start_query,
+    .next_row = next_row,
+    .integer = column_integer,
+    .text = column_text,
+    .bytes = column_bytes,
+    .define = define,
+    .has_table = has_table,
+    .watch = watch,
+    .drain = drain,
+    .rest = rest,
+    .close = close_connection,
+};
+
+/* The first change to WAL can find the file busy without SQLite calling the busy handler. */
+static void configure(Sqlite *self)
+{
+    static const char PRAGMAS[] = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
+                                  "PRAGMA journal_size_limit = 16777216; PRAGMA cache_size = -16384;"
+                                  "PRAGMA temp_store = MEMORY; PRAGMA secure_delete = OFF";
+    sqlite3_busy_handler(self->connection, wait_while_busy, self);
+    int64_t deadline_us = g_get_monotonic_time() + self->db.patience_us;
+    int result;
+    while ((result = sqlite3_exec(self->connection, PRAGMAS, NULL, NULL, NULL)) == SQLITE_BUSY &&
+           g_get_monotonic_time() < deadline_us)
+        g_usleep(LONGEST_BUSY_SLEEP_US);
+    if (result != SQLITE_OK)
+        fail(self, result);
+}
+
+Db *sqlite_open(const char *path, const char *wake_path, const Clock *clock, GError **error)
+{
+    if (!g_str_equal(path, ":memory:") && !make_private_file(path, error))
+        return NULL;
+    Sqlite *self = g_new(Sqlite, 1);
+    *self = (Sqlite){
+        .db = {.driver = &DRIVER, .patience_us = DEFAULT_PATIENCE_US},
+        .statements = g_hash_table_new_full(NULL, NULL, NULL, finalize),
+        .clock = clock,
+        .path = g_strdup(path),
+        .wake_path = g_strdup(wake_path),
+        .watch_fd = -1,
+    };
+    int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX;
+    int result = sqlite3_open_v2(path, &self->connection, flags, NULL);
+    if (result == SQLITE_OK)
+        configure(self);
+    else
+        fail(self, result);
+    if (!self->db.failure)
+        return &self->db;
+    g_propagate_error(error, g_steal_pointer(&self->db.failure));
+    db_close(&self->db);
+    return NULL;
+}

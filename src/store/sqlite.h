@@ -1,0 +1,8 @@
+/* The SQLite driver. */
+#pragma once
+
+#include "store/db.h"
+
+/* Makes the file, private to its owner, if it is missing. Notices go through the file `wake_path`,
+ * or nowhere if that is NULL. `clock` is the store's clock. */
+Db *sqlite_open(const char *path, const char *wake_path, const Clock *clock, GError **error);
