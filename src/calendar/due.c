@@ -7,16 +7,24 @@ Past past_from_rhythm(const Rhythm *rhythm)
 {
     if (!rhythm)
         return (Past){0};
-    return (Past){MIN(seconds_floor(rhythm->anchor), HORIZON_S), seconds_ceiling(rhythm->last_end)};
+    return (Past){MIN(seconds_floor(rhythm->anchor), HORIZON_S), seconds_ceiling(rhythm->last_end),
+                  .is_reset = rhythm->is_reset};
+}
+
+static bool can_be_reset(const Schedule *schedule)
+{
+    return schedule->kind == KIND_ELAPSED || schedule->kind == KIND_STRIDE ||
+           schedule->kind == KIND_AFTER_RUN;
 }
 
 static Origin origin_of(const Schedule *schedule, const Past *past)
 {
     const Interval *interval = schedule->interval;
-    if (interval->has_origin)
+    bool is_reset = past->is_reset && can_be_reset(schedule);
+    if (interval->has_origin && !is_reset)
         return interval->origin;
     return (Origin){past->anchor_s, zone_reading(schedule->zone, past->anchor_s),
-                    interval->origin.is_due || past->due_at_anchor};
+                    (interval->origin.is_due && !is_reset) || past->due_at_anchor};
 }
 
 /* For the kinds that go by the wall clock. */
@@ -185,5 +193,5 @@ unsigned schedule_traits(const Schedule *schedule)
         traits |= SCHEDULE_ANCHORED | (interval->origin.is_due ? SCHEDULE_STARTS_NOW : 0);
     if (schedule->kind == KIND_AFTER_RUN)
         traits |= SCHEDULE_FOLLOWS_RUNS;
-    return traits | SCHEDULE_PATIENT;
+    return traits | SCHEDULE_PATIENT | (can_be_reset(schedule) ? SCHEDULE_INTERVAL : 0);
 }

@@ -8,6 +8,7 @@
 typedef struct {
     int64_t anchor_s, last_end_s;
     bool due_at_anchor;
+    bool is_reset;
 } Past;
 
 /* `rhythm` may be NULL. */

@@ -24,6 +24,7 @@ typedef struct {
 typedef struct {
     DulyTime anchor;   /* where intervals without `from` count from: a whole second */
     DulyTime last_end; /* when the job's last run ended, or 0 */
+    bool is_reset; /* each SCHEDULE_INTERVAL is next due a period after the anchor, `from` or not */
 } Rhythm;
 
 /* Immutable once parsed. */
@@ -66,6 +67,7 @@ typedef enum {
     SCHEDULE_PATIENT = 1 << 4,      /* an interval or `once`, whose grace defaults to forever */
     SCHEDULE_IMPOSSIBLE = 1 << 5,   /* matches no date in any year, like 31 February */
     SCHEDULE_EITHER_DAY = 1 << 6,   /* cron with both day fields set, so that either suffices */
+    SCHEDULE_INTERVAL = 1 << 7,     /* counts periods from one moment, which can be reset */
 } ScheduleTrait;
 
 /* A set of ScheduleTrait. */

@@ -108,7 +108,8 @@ static void store_result(const Call *call, Run *run, Turn *turn, int64_t monoton
         if (run->attempt == 1)
             run->started_at = run->attempt_started_at;
     }
-    DulyTime ended_at = outcome->ended_monotonic_us ? origin + outcome->ended_monotonic_us : turn->now;
+    DulyTime ended_at =
+        outcome->ended_monotonic_us ? origin + outcome->ended_monotonic_us : turn->now;
     Verdict verdict = {outcome->state, ended_at, call->cursor, call->question};
     ending_conclude(turn, run, call->job, &verdict);
 }

@@ -1,6 +1,6 @@
 /* One call of a job: a whole attempt, or one chunk of it. The engine hands a Call to its Executor,
- * which passes on what the job prints and reports, and ends it. All that is kept in memory, bounded,
- * until a turn has stored it, so a store that is away for a while loses none of it. */
+ * which passes on what the job prints and reports, and ends it. All that is kept in memory,
+ * bounded, until a turn has stored it, so a store that is away for a while loses none of it. */
 #pragma once
 
 #include "engine/turn.h"
@@ -11,10 +11,10 @@
 #define CALL_MAX_TEXT 2000
 
 typedef struct {
-    RunState state; /* final; RUN_CANCELLED only in answer to Executor.stop */
-    const char *message; /* the cause, where the job has reported none; or NULL */
+    RunState state;        /* final; RUN_CANCELLED only in answer to Executor.stop */
+    const char *message;   /* the cause, where the job has reported none; or NULL */
     bool overrules_report; /* the message is the cause, whatever the job has reported */
-    int exit_code;       /* -1 for none */
+    int exit_code;         /* -1 for none */
     int64_t started_monotonic_us, ended_monotonic_us; /* 0 if unknown */
     int64_t cpu_us, peak_memory_bytes;
     bool left_files;

@@ -16,9 +16,9 @@ bool claim_wake_runs(Turn *turn)
     for (guint i = 0; i < runs->len; i++) {
         Run *run = runs->pdata[i];
         if (run->stage == STAGE_ASKING) {
-            g_autofree char *reason = g_strdup_printf(
-                "Not confirmed within %s: %s", duration_format(CONFIRMATION_PATIENCE_US).text,
-                run->message);
+            g_autofree char *reason =
+                g_strdup_printf("Not confirmed within %s: %s",
+                                duration_format(CONFIRMATION_PATIENCE_US).text, run->message);
             ending_cancel(turn, run, reason);
         } else {
             run_move(run, STAGE_READY, 0);
@@ -80,8 +80,8 @@ static bool take_locks(Turn *turn, Run *run, const Job *job)
     return !blocker;
 }
 
-/* Takes a run through its gates: the clock, its job's earlier runs, its locks. A run joins the lines
- * for locks only here, so one that no process can take stands in nobody's way. */
+/* Takes a run through its gates: the clock, its job's earlier runs, its locks. A run joins the
+ * lines for locks only here, so one that no process can take stands in nobody's way. */
 static bool pass_gates(Turn *turn, const Candidate *candidate, const Job *job)
 {
     Run *run = candidate->run;
@@ -162,7 +162,8 @@ static void claim(Turn *turn, Claiming *claiming, Candidate *candidate, Job *job
         supersede_asking_runs(turn, run);
 }
 
-/* Returns false if a run was ended, which may have outdated what is known of the other candidates. */
+/* Returns false if a run was ended, which may have outdated what is known of the other candidates.
+ */
 static bool decide(Turn *turn, Claiming *claiming, Candidate *candidate)
 {
     Run *run = candidate->run;
@@ -207,7 +208,8 @@ static GPtrArray *first_candidates(Turn *turn, const Claiming *claiming, const G
     return candidates;
 }
 
-static void claim_in_group(Turn *turn, Claiming *claiming, const char *group, const GPtrArray *lanes)
+static void claim_in_group(Turn *turn, Claiming *claiming, const char *group,
+                           const GPtrArray *lanes)
 {
     int64_t slots = catalog_group_slots(turn->catalog, group, claiming->options->process.slots);
     int64_t moved = 0;       /* runs that have left the lanes */
@@ -218,8 +220,8 @@ static void claim_in_group(Turn *turn, Claiming *claiming, const char *group, co
         g_autoptr(GPtrArray) candidates = first_candidates(turn, claiming, lanes, limit);
         guint next = 0;
         bool is_current = true;
-        for (passed_over = 0; next < candidates->len && is_current &&
-                              count_of(claiming->slots_used, group) < slots;
+        for (passed_over = 0;
+             next < candidates->len && is_current && count_of(claiming->slots_used, group) < slots;
              next++) {
             Candidate *candidate = candidates->pdata[next];
             if (claim_is_within_limits(claiming->options, claiming->calls_given, candidate->run)) {

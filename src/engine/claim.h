@@ -10,7 +10,8 @@ typedef struct {
     /* Groups to the number of slots in use on this node. Updated. */
     GHashTable *slots_used;
 
-    /* Run ids to the number of calls that this process has given them. Updated; NULL without limits. */
+    /* Run ids to the number of calls that this process has given them. Updated; NULL without
+     * limits. */
     GHashTable *calls_given;
 
     GPtrArray *calls; /* gets a Call for each run claimed */

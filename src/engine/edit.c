@@ -118,7 +118,8 @@ static void define(Edit *edit, JobRecord *record, const Job *job, const char *de
     store_jobs_put(turn->db, record);
     put_followers(edit, job, is_new);
     requeue_unstarted_runs(turn, record, job,
-                           member_differs(old, job, "locks") || member_differs(old, job, "overlap"));
+                           member_differs(old, job, "locks") ||
+                               member_differs(old, job, "overlap"));
 }
 
 static void create(Edit *edit, const Job *job, const JobOrigin *origin, const char *definition)

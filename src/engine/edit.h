@@ -15,7 +15,11 @@ typedef struct {
     bool starts_enabled; /* for a new job whose definition does not say */
 } JobOrigin;
 
-typedef enum { JOB_UNCHANGED, JOB_CREATED, JOB_UPDATED } JobChange;
+typedef enum {
+    JOB_UNCHANGED,
+    JOB_CREATED,
+    JOB_UPDATED
+} JobChange;
 
 /* `record` is the job as it is stored, or NULL for a new one. */
 JobChange edit_put_job(Edit *edit, JobRecord *record, const Job *job, const JobOrigin *origin);

@@ -188,7 +188,8 @@ static void store_calls(Engine *engine, Step *step, GHashTable *slots_used)
                          : NULL;
         if (call) {
             call->fenced = false;
-            const char *stop_reason = claim->stop_reason ? claim->stop_reason : engine->abort_reason;
+            const char *stop_reason =
+                claim->stop_reason ? claim->stop_reason : engine->abort_reason;
             call->must_stop = stop_reason;
             if (call->has_news)
                 call_store(call, &step->turn, stop_reason, step->reading.after_us);
@@ -198,7 +199,8 @@ static void store_calls(Engine *engine, Step *step, GHashTable *slots_used)
     }
 }
 
-static gboolean was_never_claimed(void *token G_GNUC_UNUSED, void *data, void *context G_GNUC_UNUSED)
+static gboolean was_never_claimed(void *token G_GNUC_UNUSED, void *data,
+                                  void *context G_GNUC_UNUSED)
 {
     const Call *call = data;
     return call->fenced && !call->started;
@@ -228,7 +230,8 @@ static void claim(Engine *engine, Step *step, GHashTable *slots_used)
 {
     Turn *turn = &step->turn;
     g_autoptr(GPtrArray) calls = g_ptr_array_new();
-    Claiming claiming = {&engine->options, engine->executor, slots_used, engine->calls_given, calls};
+    Claiming claiming = {&engine->options, engine->executor, slots_used, engine->calls_given,
+                         calls};
     step->has_more |= !claim_wake_runs(turn);
     claim_runs(turn, &claiming);
     step->has_more |= claiming.unfinished;
@@ -334,7 +337,8 @@ static void take_over(Engine *engine, Step *step)
     }
     for (guint i = 0; i < step->news->len; i++) {
         const Run *run = step->news->pdata[i];
-        if (run->stage == STAGE_RESTING && claim_is_within_limits(&engine->options, engine->calls_given, run))
+        if (run->stage == STAGE_RESTING &&
+            claim_is_within_limits(&engine->options, engine->calls_given, run))
             engine->rest_ends_at = MAX(engine->rest_ends_at, run->wake_at);
         observe(engine, run);
     }
@@ -373,7 +377,8 @@ bool engine_step(Engine *engine, GError **error)
 {
     g_auto(Step) step = {0};
     if (!transact(engine, &step, error)) {
-        engine->back_off_us = CLAMP(engine->back_off_us * 2, FIRST_BACK_OFF_US, LONGEST_BACK_OFF_US);
+        engine->back_off_us =
+            CLAMP(engine->back_off_us * 2, FIRST_BACK_OFF_US, LONGEST_BACK_OFF_US);
         engine->retry_at = engine->clock->wall(engine->clock) + engine->back_off_us;
         return false;
     }
@@ -389,7 +394,8 @@ DulyTime engine_wake_at(const Engine *engine)
         return engine->retry_at;
     DulyTime wake_at = engine->has_more ? engine->reading.now : engine->wake_at;
     if (engine->file_at)
-        wake_at = MIN(wake_at, engine->process->role == ROLE_SERVICE ? engine->file_at : engine->reading.now);
+        wake_at = MIN(wake_at, engine->process->role == ROLE_SERVICE ? engine->file_at
+                                                                     : engine->reading.now);
     GHashTableIter iterator;
     g_hash_table_iter_init(&iterator, engine->calls);
     for (void *data; g_hash_table_iter_next(&iterator, NULL, &data);) {

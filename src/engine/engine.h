@@ -1,8 +1,8 @@
 /* A process's part in scheduling, as a step function. Each step is one transaction that stores
- * results, recovers runs whose node is gone, fires what is due and claims what can start; only after
- * its commit does anything start. The engine never sleeps and knows no kind of job: whoever drives
- * it hands it a clock, a store and an executor, and calls it again when it says or when the store or
- * a Call has news. */
+ * results, recovers runs whose node is gone, fires what is due and claims what can start; only
+ * after its commit does anything start. The engine never sleeps and knows no kind of job: whoever
+ * drives it hands it a clock, a store and an executor, and calls it again when it says or when the
+ * store or a Call has news. */
 #pragma once
 
 #include "engine/call.h"
@@ -24,7 +24,7 @@ struct Executor {
 };
 
 typedef struct {
-    Process process; /* copied; its times are the engine's to set */
+    Process process;  /* copied; its times are the engine's to set */
     const char *boot; /* for a service: what tells this boot of its node from others */
 
     /* For a tick; 0 for no limit. */
@@ -46,12 +46,12 @@ Engine *engine_new(const Scheduler *scheduler, const Clock *clock, Executor *exe
                    const EngineOptions *options);
 void engine_free(Engine *engine);
 
-/* After a failure nothing is lost, and a later step takes up where this one was. DULY_ERROR_CONFLICT
- * means that this process may not work on the store. */
+/* After a failure nothing is lost, and a later step takes up where this one was.
+ * DULY_ERROR_CONFLICT means that this process may not work on the store. */
 bool engine_step(Engine *engine, GError **error);
 
-/* When, by the wall clock that it was handed, the engine wants its next step. This changes with each
- * step and whenever a Call has news. */
+/* When, by the wall clock that it was handed, the engine wants its next step. This changes with
+ * each step and whenever a Call has news. */
 DulyTime engine_wake_at(const Engine *engine);
 
 /* Nothing more is fired or started; what runs may finish. */

@@ -41,7 +41,8 @@ static bool check_no_cycle(const Catalog *catalog, GError **error)
         if (!g_hash_table_contains(leaders_left, *leader))
             g_ptr_array_add(struck, *leader);
     for (guint next = 0; next < struck->len; next++) {
-        const GPtrArray *list = g_hash_table_lookup(catalog->followers_by_leader, struck->pdata[next]);
+        const GPtrArray *list =
+            g_hash_table_lookup(catalog->followers_by_leader, struck->pdata[next]);
         for (guint i = 0; list && i < list->len; i++) {
             const Follower *follower = list->pdata[i];
             if (follower->outcome == FOLLOWS_ITSELF)

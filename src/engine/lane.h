@@ -21,7 +21,12 @@ void lane_clear(Lane *lane);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Lane, lane_clear)
 
 /* From the worst fit to the best. */
-typedef enum { FIT_WRONG_EXECUTOR, FIT_WRONG_HOST, FIT_WRONG_GROUP, FIT_GOOD } LaneFit;
+typedef enum {
+    FIT_WRONG_EXECUTOR,
+    FIT_WRONG_HOST,
+    FIT_WRONG_GROUP,
+    FIT_GOOD
+} LaneFit;
 
 LaneFit lane_fit(const Lane *lane, const Process *process, const Settings *settings);
 

@@ -66,7 +66,8 @@ static DulyTime recover_process(Turn *turn, const Process *process, GPtrArray *c
             look_at = MIN(look_at, deadline);
         }
     }
-    bool is_forgotten = !is_neighbour && !has_runs && turn->now - process->seen_at > FORGOTTEN_AFTER_US;
+    bool is_forgotten =
+        !is_neighbour && !has_runs && turn->now - process->seen_at > FORGOTTEN_AFTER_US;
     return is_dead || is_forgotten ? 0 : look_at;
 }
 

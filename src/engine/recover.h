@@ -3,8 +3,8 @@
 
 #include "engine/turn.h"
 
-/* Goes through the `claims` of all `processes` but `self_id`, takes out of both what it has given up,
- * and returns when to look again. */
+/* Goes through the `claims` of all `processes` but `self_id`, takes out of both what it has given
+ * up, and returns when to look again. */
 DulyTime recover_runs(Turn *turn, int64_t self_id, GPtrArray *processes, GPtrArray *claims);
 
 /* The same, for a command that has loaded neither. */

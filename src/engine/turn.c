@@ -98,5 +98,7 @@ Job *turn_parse_job_of_run(Turn *turn, const Run *run, GError **error)
 
 Rhythm job_record_rhythm(const JobRecord *record)
 {
-    return (Rhythm){.anchor = record->anchor_at, .last_end = record->last_end_at, .is_reset = record->anchor_reset};
+    return (Rhythm){.anchor = record->anchor_at,
+                    .last_end = record->last_end_at,
+                    .is_reset = record->anchor_reset};
 }

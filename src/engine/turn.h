@@ -34,7 +34,7 @@ typedef struct {
     bool notify;            /* other processes should look at the store after the commit */
     int ended_count;
     bool left_unfiled;
-    GPtrArray *news;       /* if set, gets a copy of each run that stops running or ends */
+    GPtrArray *news;   /* if set, gets a copy of each run that stops running or ends */
     GPtrArray *takers; /* see turn_takers */
 } Turn;
 

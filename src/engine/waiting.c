@@ -30,10 +30,9 @@ static char *explain_ready(Turn *turn, const Run *run)
         const Process *taker = takers->pdata[i];
         LaneFit fit = lane_fit(&lane, taker, &turn->catalog->settings);
         if (fit == FIT_GOOD && taker->role == ROLE_SERVICE)
-            return g_strdup_printf("a free slot in the group \"%s\" (%" G_GINT64_FORMAT " on %s)",
-                                   lane.group,
-                                   catalog_group_slots(turn->catalog, lane.group, taker->slots),
-                                   taker->node);
+            return g_strdup_printf(
+                "a free slot in the group \"%s\" (%" G_GINT64_FORMAT " on %s)", lane.group,
+                catalog_group_slots(turn->catalog, lane.group, taker->slots), taker->node);
         fits_a_tick |= fit == FIT_GOOD;
         best = MAX(best, fit);
     }
@@ -93,7 +92,8 @@ char *waiting_explain(Turn *turn, const Run *run, const Zone *zone)
     case STAGE_BEHIND_LOCK:
         return explain_lock(turn, run);
     case STAGE_ASKING:
-        return g_strdup_printf("`duly confirm %" G_GINT64_FORMAT "` or `duly reject %" G_GINT64_FORMAT "`",
+        return g_strdup_printf("`duly confirm %" G_GINT64_FORMAT
+                               "` or `duly reject %" G_GINT64_FORMAT "`",
                                run->id, run->id);
     default:
         return NULL;

@@ -3,5 +3,6 @@
 
 #include "engine/turn.h"
 
-/* Words that follow "waiting for", with times in `zone`; NULL if the run is running or has ended. */
+/* Words that follow "waiting for", with times in `zone`; NULL if the run is running or has ended.
+ */
 char *waiting_explain(Turn *turn, const Run *run, const Zone *zone);

@@ -33,9 +33,9 @@ static const unsigned SUCCESSORS[] = {
 };
 
 static const size_t TEXT_MEMBERS[] = {
-    offsetof(Run, job),    offsetof(Run, target),      offsetof(Run, lane),
-    offsetof(Run, node),   offsetof(Run, group),       offsetof(Run, stop_reason),
-    offsetof(Run, cursor), offsetof(Run, message),     offsetof(Run, kept_counts),
+    offsetof(Run, job),          offsetof(Run, target),  offsetof(Run, lane),
+    offsetof(Run, node),         offsetof(Run, group),   offsetof(Run, stop_reason),
+    offsetof(Run, cursor),       offsetof(Run, message), offsetof(Run, kept_counts),
     offsetof(Run, chunk_counts),
 };
 
@@ -125,7 +125,8 @@ json_t *run_counts(const Run *run)
     json_t *count;
     json_object_foreach(added, name, count) {
         int64_t sum;
-        if (__builtin_add_overflow(json_member_integer(sums, name), json_integer_value(count), &sum))
+        if (__builtin_add_overflow(json_member_integer(sums, name), json_integer_value(count),
+                                   &sum))
             sum = INT64_MAX;
         json_object_set_new(sums, name, json_integer(sum));
     }

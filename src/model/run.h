@@ -104,7 +104,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Run, run_free)
 /* Replaces one of a run's texts with a copy of `text`. */
 void run_set_text(char **member, const char *text);
 
-/* The only two ways in which a run's state changes. A step that the state table forbids is a bug. */
+/* The only two ways in which a run's state changes. A step that the state table forbids is a bug.
+ */
 void run_move(Run *run, RunStage stage, DulyTime wake_at);
 void run_end(Run *run, RunState state, DulyTime now);
 

@@ -4,7 +4,12 @@
 
 #include "store/db.h"
 
-typedef enum { COLUMN_INTEGER, COLUMN_FLAG, COLUMN_TEXT, COLUMN_NAME } ColumnType;
+typedef enum {
+    COLUMN_INTEGER,
+    COLUMN_FLAG,
+    COLUMN_TEXT,
+    COLUMN_NAME
+} ColumnType;
 
 typedef struct {
     size_t offset;

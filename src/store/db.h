@@ -8,7 +8,11 @@
 #include "base/clock.h"
 #include "base/error.h"
 
-typedef enum { DB_TYPE_INTEGER, DB_TYPE_TEXT, DB_TYPE_BYTES } DbType;
+typedef enum {
+    DB_TYPE_INTEGER,
+    DB_TYPE_TEXT,
+    DB_TYPE_BYTES
+} DbType;
 
 typedef struct {
     DbType type;
@@ -28,7 +32,10 @@ typedef struct {
     ((DbArguments){(DbValue[]){__VA_ARGS__}, sizeof((DbValue[]){__VA_ARGS__}) / sizeof(DbValue)})
 #define DB_NO_ARGS ((DbArguments){NULL, 0})
 
-typedef enum { DB_READ, DB_WRITE } DbAccess;
+typedef enum {
+    DB_READ,
+    DB_WRITE
+} DbAccess;
 
 typedef struct Db Db;
 

@@ -28,8 +28,9 @@
     X(last_run_id, last_run_id, AS_INTEGER)                                                        \
     X(last_success_at, last_success_at, AS_INTEGER)                                                \
     X((SELECT body FROM definition WHERE definition.id = definition_id), definition, AS_TEXT)      \
-    X((SELECT count(*) FROM (SELECT 1 FROM run WHERE run.job = name AND finished_at = 0 LIMIT 1)   \
-           AS live), has_live_runs, AS_FLAG)
+    X((SELECT count(*) FROM(SELECT 1 FROM run WHERE run.job = name AND finished_at = 0 LIMIT 1)    \
+           AS live),                                                                               \
+      has_live_runs, AS_FLAG)
 
 #define SCHEDULE_SQL "enabled" SCHEDULE_COLUMNS(COLUMN_SQL)
 #define WRITTEN_SQL SCHEDULE_SQL DEFINITION_COLUMNS(COLUMN_SQL)

@@ -5,13 +5,14 @@
 /* One index probe for each lane, however long the lanes are. */
 char **store_queue_lanes(Db *db)
 {
-    return db_query_texts(db,
-                          "WITH RECURSIVE lanes (name) AS ("
-                          " SELECT min(lane) FROM run WHERE stage = 'ready' UNION ALL"
-                          " SELECT (SELECT min(lane) FROM run WHERE stage = 'ready' AND lane > name)"
-                          " FROM lanes WHERE name IS NOT NULL)"
-                          " SELECT name FROM lanes WHERE name IS NOT NULL",
-                          DB_NO_ARGS);
+    return db_query_texts(
+        db,
+        "WITH RECURSIVE lanes (name) AS ("
+        " SELECT min(lane) FROM run WHERE stage = 'ready' UNION ALL"
+        " SELECT (SELECT min(lane) FROM run WHERE stage = 'ready' AND lane > name)"
+        " FROM lanes WHERE name IS NOT NULL)"
+        " SELECT name FROM lanes WHERE name IS NOT NULL",
+        DB_NO_ARGS);
 }
 
 void candidate_free(Candidate *candidate)
@@ -158,7 +159,8 @@ void store_queue_pass_turn(Db *db, const Run *run)
 void store_queue_reopen(Db *db, RunStage stage, const char *job)
 {
     if (job)
-        db_execute(db, REOPEN " AND job = $2", DB_ARGS(DB_TEXT(RUN_STAGE_NAMES[stage]), DB_TEXT(job)));
+        db_execute(db, REOPEN " AND job = $2",
+                   DB_ARGS(DB_TEXT(RUN_STAGE_NAMES[stage]), DB_TEXT(job)));
     else
         db_execute(db, REOPEN, DB_ARGS(DB_TEXT(RUN_STAGE_NAMES[stage])));
 }

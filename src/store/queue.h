@@ -39,8 +39,8 @@ GPtrArray *store_queue_of_job(Db *db, const char *job);
 GPtrArray *store_queue_waking(Db *db, DulyTime until, int64_t limit);
 
 typedef struct {
-    int64_t live;      /* queued or running */
-    int64_t unstarted; /* of those, not yet started */
+    int64_t live;              /* queued or running */
+    int64_t unstarted;         /* of those, not yet started */
     int64_t unstarted_on_time; /* of those, made by a due time that was not caught up, or `after` */
     int64_t first_id;
 } QueueLength;

@@ -28,7 +28,7 @@
     X(resume_from, cursor, AS_TEXT)                                                                \
     X(confirmed, confirmed, AS_FLAG)                                                               \
     X(has_files, has_files, AS_FLAG)                                                               \
-    X(has_warned, has_warned, AS_FLAG) \
+    X(has_warned, has_warned, AS_FLAG)                                                             \
     X(started_at, started_at, AS_INTEGER)                                                          \
     X(attempt_started_at, attempt_started_at, AS_INTEGER)                                          \
     X(finished_at, finished_at, AS_INTEGER)                                                        \

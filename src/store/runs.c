@@ -27,9 +27,9 @@ GPtrArray *store_runs_select(Db *db, const char *sql, DbArguments arguments)
 void store_runs_insert(Db *db, const Run *run)
 {
     static const char *cache;
-    const char *sql = columns_sql(
-        &cache, "INSERT INTO run (" RUN_SQL ") VALUES (%s) ON CONFLICT DO NOTHING", 1,
-        RUN_COLUMN_COUNT);
+    const char *sql =
+        columns_sql(&cache, "INSERT INTO run (" RUN_SQL ") VALUES (%s) ON CONFLICT DO NOTHING", 1,
+                    RUN_COLUMN_COUNT);
     DbValue values[COLUMNS_MAX];
     columns_bind(COLUMNS, RUN_COLUMN_COUNT, run, values);
     db_execute(db, sql, (DbArguments){values, RUN_COLUMN_COUNT});
@@ -134,7 +134,9 @@ GPtrArray *store_runs_list(Db *db, const RunFilter *filter)
     arguments.count--;
     if (filter->states && !final_states)
         return store_runs_select(
-            db, SELECT_RUNS "WHERE id IN (SELECT id FROM run WHERE finished_at = 0) AND" MATCHING NEWEST,
+            db,
+            SELECT_RUNS
+            "WHERE id IN (SELECT id FROM run WHERE finished_at = 0) AND" MATCHING NEWEST,
             arguments);
     return store_runs_select(db, SELECT_RUNS "WHERE" MATCHING NEWEST, arguments);
 }
@@ -178,7 +180,8 @@ GPtrArray *store_attempts_list(Db *db, int64_t run_id)
     static const Column columns[] = {COLUMN(run_id, id, AS_INTEGER) ATTEMPT_COLUMNS(COLUMN)};
     GPtrArray *attempts = g_ptr_array_new_with_free_func((GDestroyNotify)run_free);
     db_query(db,
-             "SELECT run_id" ATTEMPT_COLUMNS(COLUMN_SQL) " FROM attempt WHERE run_id = $1 ORDER BY number",
+             "SELECT run_id" ATTEMPT_COLUMNS(
+                 COLUMN_SQL) " FROM attempt WHERE run_id = $1 ORDER BY number",
              DB_ARGS(DB_INT(run_id)));
     while (db_next_row(db)) {
         Run *attempt = g_new0(Run, 1);

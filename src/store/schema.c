@@ -109,7 +109,8 @@ void schema_check_version(Db *db, int64_t version)
     if (version > schema_version())
         db_fail(db, DULY_ERROR_CONFLICT,
                 "the store has format %" G_GINT64_FORMAT ", newer than this Duly's "
-                "%" G_GINT64_FORMAT "; upgrade Duly", version, schema_version());
+                "%" G_GINT64_FORMAT "; upgrade Duly",
+                version, schema_version());
 }
 
 bool schema_migrate(Db *db, const char *timezone, GError **error)

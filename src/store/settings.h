@@ -19,7 +19,8 @@ void store_head_write(Db *db, const StoreHead *head);
 #define SECTION_CONFIG "config"
 #define SECTION_GROUP "group"
 #define SECTION_CALENDAR "calendar"
-#define SECTION_ZONE "zone" /* fingerprints of the zone files that due times were worked out with */
+#define SECTION_ZONE "zone" /* fingerprints of the zone files that due times were worked out with  \
+                             */
 
 /* Names to text, in the order of the names. */
 json_t *store_settings_list(Db *db, const char *section);

@@ -225,9 +225,10 @@ static const DbDriver DRIVER = {
 /* The first change to WAL can find the file busy without SQLite calling the busy handler. */
 static void configure(Sqlite *self)
 {
-    static const char PRAGMAS[] = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
-                                  "PRAGMA journal_size_limit = 16777216; PRAGMA cache_size = -16384;"
-                                  "PRAGMA temp_store = MEMORY; PRAGMA secure_delete = OFF";
+    static const char PRAGMAS[] =
+        "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
+        "PRAGMA journal_size_limit = 16777216; PRAGMA cache_size = -16384;"
+        "PRAGMA temp_store = MEMORY; PRAGMA secure_delete = OFF";
     sqlite3_busy_handler(self->connection, wait_while_busy, self);
     int64_t deadline_us = g_get_monotonic_time() + self->db.patience_us;
     int result;
