@@ -11,7 +11,7 @@
 #define LAUNCH_GRACE_US (5 * DULY_SECOND)
 
 /* How long before a lease's end SIGKILL is sent. */
-#define LAUNCH_KILL_MARGIN_US (250 * DULY_MILLISECOND)
+#define LAUNCH_KILL_MARGIN_US (500 * DULY_MILLISECOND)
 
 /* A longer line of the report file is cut to this, so a line of this length may not be whole. */
 #define LAUNCH_MAX_REPORT_LINE_BYTES 65536
