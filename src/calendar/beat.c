@@ -16,13 +16,30 @@ static int64_t count_one(const Beat *beat, int64_t end_s)
            day_times_count_before(beat->times, beat->first_time_s);
 }
 
+static void mark_steps(int lead_s, int step_s, int length_s, uint64_t *marks)
+{
+    if (step_s >= 60) {
+        for (int second = lead_s; second < length_s; second += step_s)
+            marks[second / 60] |= bit(second % 60);
+        return;
+    }
+    uint64_t comb = 0;
+    for (int second = 0; second < 60; second += step_s)
+        comb |= bit(second);
+    marks[lead_s / 60] |= comb << lead_s % 60 & EVERY_SIXTIETH;
+    int slip_s = 60 % step_s, phase_s = (int)floor_mod(lead_s % 60 - 60, step_s);
+    for (int word = lead_s / 60 + 1; word * 60 < length_s; word++) {
+        marks[word] |= comb << phase_s & EVERY_SIXTIETH;
+        phase_s += phase_s < slip_s ? step_s - slip_s : -slip_s;
+    }
+}
+
 /* Sets a bit for each due time in `marks`, which has 60 seconds in a word from `start_s` on. */
 static void mark(const Beat *beat, int64_t start_s, int length_s, uint64_t *marks)
 {
     int lead_s = (int)(beat->first_s - start_s);
     if (!beat->times) {
-        for (int64_t second = lead_s; second < length_s; second += beat->step_s)
-            marks[second / 60] |= bit((int)(second % 60));
+        mark_steps(lead_s, (int)MIN(beat->step_s, DAY_S), length_s, marks);
         return;
     }
     marks[lead_s / 60] |=

@@ -3,8 +3,6 @@
 #include "base/text.h"
 #include "calendar/moment_reader.h"
 
-#include <string.h>
-
 #define MOST_LABELS_DESCRIBED 6
 
 /* Instants, or seconds into any day. The end is not included. */

@@ -149,14 +149,6 @@ bool scan_expected(const Scanner *scanner, const char *what)
                      scan_excerpt(scanner, start).text);
 }
 
-bool scan_check_range(const Scanner *scanner, const char *start, const char *name, int value,
-                      int least, int most)
-{
-    return (value >= least && value <= most) ||
-           scan_fail(scanner, start, "%s %s is out of range (%d-%d)", name,
-                     scan_excerpt(scanner, start).text, least, most);
-}
-
 bool scan_check_end(Scanner *scanner, const char *after_what)
 {
     scan_spaces(scanner);

@@ -71,11 +71,6 @@ bool scan_fail(const Scanner *scanner, const char *start, const char *format, ..
 /* `expected WHAT, not "the next word"` */
 bool scan_expected(const Scanner *scanner, const char *what);
 
-/* Passes if `value`, written from `start` to the cursor, is in range. Otherwise:
- * "hour 25 is out of range (0-23)". */
-bool scan_check_range(const Scanner *scanner, const char *start, const char *name, int value,
-                      int least, int most);
-
 /* Passes if only spaces are left. */
 bool scan_check_end(Scanner *scanner, const char *after_what);
 
@@ -85,3 +80,15 @@ typedef struct {
 } Excerpt;
 
 Excerpt scan_excerpt(const Scanner *scanner, const char *start);
+
+/* Passes if `value`, written from `start` to the cursor, is in range. Otherwise it fails with
+ * "hour 25 is out of range (0-23)". */
+static inline bool scan_check_range(const Scanner *scanner, const char *start, const char *name,
+                                    int value, int least, int most)
+{
+    if (value >= least && value <= most)
+        return true;
+    scan_fail(scanner, start, "%s %s is out of range (%d-%d)", name,
+              scan_excerpt(scanner, start).text, least, most);
+    return false;
+}

@@ -2,8 +2,6 @@
 #include "calendar/form.h"
 #include "calendar/time_field.h"
 
-#include <string.h>
-
 /* Every month has this many days to count back from its end. */
 static const TimeField DAY_FROM_END = {"day from the end", FIELD_DAY, 1, 28, 28};
 

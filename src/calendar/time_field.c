@@ -1,7 +1,5 @@
 #include "calendar/time_field.h"
 
-#include <string.h>
-
 const TimeField TIME_FIELDS[FIELD_COUNT] = {
     {"second", FIELD_SECOND, 0, 59, 60},
     {"minute", FIELD_MINUTE, 0, 59, 60},

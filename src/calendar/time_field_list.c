@@ -1,8 +1,6 @@
 /* One field of a cron or Quartz expression: a list of values, ranges, steps and special days. */
 #include "calendar/time_field.h"
 
-#include <string.h>
-
 typedef struct {
     const TimeField *field;
     bool quartz;
