@@ -1,2 +1,3 @@
-programs = ['conformance', 'forms']
+programs = ['conformance', 'daylight', 'every_zone', 'forms', 'mistakes', 'moment', 'timetable',
+            'zones']
 support = files('support.c')
