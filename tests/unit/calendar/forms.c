@@ -271,15 +271,32 @@ static void traits_say_what_a_schedule_depends_on(void)
         {"0 0 1 * mon", SCHEDULE_EITHER_DAY},
         {"@reboot", SCHEDULE_AT_BOOT},
         {"once at 2027-03-01", SCHEDULE_PATIENT},
-        {"every 1h from 2027-03-01", SCHEDULE_PATIENT},
+        {"every 1h from 2027-03-01", SCHEDULE_PATIENT | SCHEDULE_INTERVAL},
         {"every 1h between 9:00 and 17:00", SCHEDULE_PATIENT},
-        {"every 1h", SCHEDULE_PATIENT | SCHEDULE_ANCHORED},
-        {"every 1h starting now", SCHEDULE_PATIENT | SCHEDULE_ANCHORED | SCHEDULE_STARTS_NOW},
-        {"1h after each run", SCHEDULE_PATIENT | SCHEDULE_ANCHORED | SCHEDULE_FOLLOWS_RUNS},
+        {"every 1h", SCHEDULE_PATIENT | SCHEDULE_INTERVAL | SCHEDULE_ANCHORED},
+        {"every 1h starting now",
+         SCHEDULE_PATIENT | SCHEDULE_INTERVAL | SCHEDULE_ANCHORED | SCHEDULE_STARTS_NOW},
+        {"1h after each run",
+         SCHEDULE_PATIENT | SCHEDULE_INTERVAL | SCHEDULE_ANCHORED | SCHEDULE_FOLLOWS_RUNS},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(Schedule) schedule = parsed(cases[i].text, BERLIN);
         g_assert_cmphex(schedule_traits(schedule), ==, cases[i].traits);
+    }
+}
+
+static void a_reset_interval_counts_from_the_reset(void)
+{
+    static const char *const cases[][2] = {
+        {"every 6h from 01.03.2027 02:00", "2027-05-01T16:20:00Z"},
+        {"every 90s starting now", "2027-05-01T10:21:30Z"},
+        {"every 2 weeks from 2027-03-01 09:00", "2027-05-15T10:20:00Z"},
+        {"every 1h between 9:00 and 17:00", "2027-05-01T11:00:00Z"},
+    };
+    Rhythm rhythm = {.anchor = at("2027-05-01T10:20:00Z"), .is_reset = true};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(Schedule) schedule = parsed(cases[i][0], BERLIN);
+        assert_text(time_format(schedule_next(schedule, &rhythm, rhythm.anchor - 1)), cases[i][1]);
     }
 }
 
@@ -292,5 +309,6 @@ int main(int argc, char **argv)
     ADD_TEST(other_spellings_mean_the_same);
     ADD_TEST(schedules_are_said_in_plain_english);
     ADD_TEST(traits_say_what_a_schedule_depends_on);
+    ADD_TEST(a_reset_interval_counts_from_the_reset);
     return g_test_run();
 }
