@@ -5,6 +5,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <glob.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,6 +15,7 @@
 #include <unistd.h>
 
 #define MARKER_PREFIX "DULY_RUN_DIR="
+#define MAX_DESCENDANTS_PER_WALK 65536
 #define NANOSECONDS_PER_SECOND 1000000000
 
 /* Fields of /proc/PID/stat, numbered as in proc(5). */
@@ -70,6 +72,14 @@ static int compare_pids(const void *left, const void *right)
     return ((const Process *)left)->pid - ((const Process *)right)->pid;
 }
 
+static ProcessTable table_of(Bytes found)
+{
+    ProcessTable table = {(Process *)found.memory, found.size / sizeof(Process)};
+    if (table.count > 0)
+        qsort(table.processes, table.count, sizeof(Process), compare_pids);
+    return table;
+}
+
 bool process_table_read(ProcessTable *table)
 {
     *table = (ProcessTable){0};
@@ -88,11 +98,45 @@ bool process_table_read(ProcessTable *table)
             complete = false;
     }
     closedir(proc);
-    if (found.size == 0)
-        return false;
-    *table = (ProcessTable){(Process *)found.memory, found.size / sizeof(Process)};
-    qsort(table->processes, table->count, sizeof(Process), compare_pids);
-    return complete;
+    *table = table_of(found);
+    return complete && table->count > 0;
+}
+
+bool process_visit_children(pid_t pid, void (*visit)(pid_t child, void *context), void *context)
+{
+    char pattern[48];
+    snprintf(pattern, sizeof pattern, "/proc/%d/task/*/children", pid);
+    glob_t lists = {0};
+    bool listed = glob(pattern, GLOB_NOSORT, NULL, &lists) == 0;
+    for (size_t i = 0; listed && i < lists.gl_pathc; i++) {
+        FILE *list = fopen(lists.gl_pathv[i], "re");
+        if (!list)
+            continue;
+        for (char word[16]; fscanf(list, "%15s", word) == 1;)
+            visit(strtol(word, NULL, 10), context);
+        fclose(list);
+    }
+    globfree(&lists);
+    return listed;
+}
+
+static void append_process(pid_t pid, void *found)
+{
+    Process process;
+    if (read_process(pid, &process))
+        bytes_append(found, &process, sizeof process);
+}
+
+void process_table_read_descendants(ProcessTable *table)
+{
+    Bytes found = {0};
+    if (!process_visit_children(getpid(), append_process, &found)) {
+        process_table_read(table);
+        return;
+    }
+    for (size_t i = 0; i < found.size / sizeof(Process) && i < MAX_DESCENDANTS_PER_WALK; i++)
+        process_visit_children(((Process *)found.memory)[i].pid, append_process, &found);
+    *table = table_of(found);
 }
 
 void process_table_clear(ProcessTable *table)

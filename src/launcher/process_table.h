@@ -30,6 +30,13 @@ typedef struct {
 bool process_table_read(ProcessTable *table);
 void process_table_clear(ProcessTable *table);
 
+/* A table with at least the caller's descendants, at a cost in proportion to their number where the
+ * kernel lists children. It can miss a process whose parent or sibling exits meanwhile. */
+void process_table_read_descendants(ProcessTable *table);
+
+/* Calls `visit` for each child of the process. False if the kernel does not list them. */
+bool process_visit_children(pid_t pid, void (*visit)(pid_t child, void *context), void *context);
+
 /* NULL if the parent is not in the table. */
 Process *process_table_parent(const ProcessTable *table, const Process *process);
 

@@ -3,12 +3,10 @@
 #include "launcher/process_table.h"
 
 #include <signal.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <sys/param.h>
 #include <unistd.h>
 
-/* Most commands are one process group, and are gone before all of /proc has to be read. */
+/* Most commands are one process group, and are gone before any search is needed. */
 #define FIRST_SEARCH_PAUSE_US (20 * DULY_MILLISECOND)
 #define MAX_SEARCH_PAUSE_US DULY_SECOND
 
@@ -25,7 +23,7 @@ LeaseLimits lease_limits(const SharedPage *page, int64_t lease_us)
 static void signal_descendants(const Ending *ending)
 {
     ProcessTable table;
-    process_table_read(&table);
+    process_table_read_descendants(&table);
     pid_t self = getpid();
     for (size_t i = 0; i < table.count; i++) {
         if (table.processes[i].parent == self && !table.processes[i].chosen)
@@ -44,19 +42,12 @@ static void signal_descendants(const Ending *ending)
     process_table_clear(&table);
 }
 
-/* Quick enough to catch a process that keeps forking and exiting, which a search of /proc is not.
- * An unreaped child's pid and group cannot have passed to anyone else. */
-static void kill_children(void)
+/* Quick enough to catch a process that keeps forking and exiting, which a search is not. An
+ * unreaped child's pid and group cannot have passed to anyone else. */
+static void kill_child(pid_t child, void *context __attribute__((unused)))
 {
-    FILE *children = fopen("/proc/thread-self/children", "re");
-    if (!children)
-        return;
-    for (char word[16]; fscanf(children, "%15s", word) == 1;) {
-        pid_t child = strtol(word, NULL, 10);
-        pid_t group = getpgid(child);
-        kill(group > 1 && group != getpgrp() ? -group : child, SIGKILL);
-    }
-    fclose(children);
+    pid_t group = getpgid(child);
+    kill(group > 1 && group != getpgrp() ? -group : child, SIGKILL);
 }
 
 void ending_request(Ending *ending, pid_t command, int64_t now_us, int64_t kill_at_us)
@@ -87,7 +78,7 @@ int64_t ending_advance(Ending *ending, pid_t command, int64_t now_us)
             kill(-command, SIGKILL);
     }
     if (ending->killing)
-        kill_children();
+        process_visit_children(getpid(), kill_child, NULL);
     if (now_us >= ending->search_at_us) {
         signal_descendants(ending);
         ending->search_at_us = ending->killing ? now_us + ending->search_pause_us : DULY_NEVER;
