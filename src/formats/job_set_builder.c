@@ -7,6 +7,9 @@
 /* A longer line, such as a whole file of compact JSON, is not shown under a message. */
 #define MAX_SHOWN_LINE 2000
 
+/* Bounds the time spent on finding the same errors again in every job that shares them. */
+#define MAX_REPEATED_ERRORS 100000
+
 #define LINES_PER_LANDMARK 64
 
 struct JobSetBuilder {
@@ -19,6 +22,7 @@ struct JobSetBuilder {
     GHashTable *lines_by_name;
     GHashTable *problems_by_place;
     size_t counts[PROBLEM_NOTE + 1];
+    size_t repeated_errors;
     GPtrArray *unlisted; /* the latest problem past the limit, which its caller may still fill */
 };
 
@@ -135,6 +139,7 @@ void job_set_builder_take_problems(JobSetBuilder *builder, GPtrArray *found)
         g_autofree char *place =
             g_strdup_printf("%d:%d:%s", problem->line, problem->column, problem->message);
         Problem *earlier = g_hash_table_lookup(builder->problems_by_place, place);
+        builder->repeated_errors += earlier && problem->severity == PROBLEM_ERROR;
         if (earlier && g_strcmp0(earlier->job, problem->job) != 0)
             g_clear_pointer(&earlier->job, g_free);
         if (!earlier && file_problem(builder, g_steal_pointer(&found->pdata[i])))
@@ -145,7 +150,8 @@ void job_set_builder_take_problems(JobSetBuilder *builder, GPtrArray *found)
 
 bool job_set_builder_is_full(const JobSetBuilder *builder)
 {
-    return builder->counts[PROBLEM_ERROR] > JOB_SET_MAX_PROBLEMS;
+    return builder->counts[PROBLEM_ERROR] > JOB_SET_MAX_PROBLEMS ||
+           builder->repeated_errors > MAX_REPEATED_ERRORS;
 }
 
 bool job_set_builder_has(const JobSetBuilder *builder, const char *name)
@@ -238,6 +244,7 @@ void job_set_builder_restart(JobSetBuilder *builder)
     g_ptr_array_set_size(builder->set->jobs, 0);
     g_ptr_array_set_size(builder->set->problems, 0);
     memset(builder->counts, 0, sizeof builder->counts);
+    builder->repeated_errors = 0;
 }
 
 /* By line and column; those of another file, such as a timer's service, come last. */
@@ -257,9 +264,9 @@ JobSet *job_set_builder_finish(JobSetBuilder *builder, FileFormat format)
     set->format = format;
     g_ptr_array_sort_with_data(set->problems, compare_places, (char *)path);
     for (size_t severity = 0; severity < G_N_ELEMENTS(builder->counts); severity++)
-        if (builder->counts[severity] > JOB_SET_MAX_PROBLEMS)
-            problems_add(set->problems, severity, "there are more than the %d that are listed",
-                         JOB_SET_MAX_PROBLEMS)
+        if (severity == PROBLEM_ERROR ? job_set_builder_is_full(builder)
+                                      : builder->counts[severity] > JOB_SET_MAX_PROBLEMS)
+            problems_add(set->problems, severity, "too many to list; there may be more than these")
                 ->file = g_strdup(path);
 
     json_decref((json_t *)builder->context.calendars);

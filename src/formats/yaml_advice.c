@@ -85,6 +85,22 @@ static const char *advise_on_tabs(SyntaxError *error)
     return "indent with spaces; YAML does not allow tabs here";
 }
 
+/* The parser may notice only on the line after. */
+static const char *advise_on_pasted_text(SyntaxError *error)
+{
+    const char *from = error->place.line_start;
+    if (g_str_has_prefix(from, "```"))
+        return "remove this line, which is Markdown and not YAML";
+    for (from -= from > error->text; from > error->text && from[-1] != '\n';)
+        from--;
+    const char *colon =
+        g_strstr_len(from, strchrnul(error->place.at, '\n') - from, ":" NO_BREAK_SPACE);
+    if (!colon)
+        return NULL;
+    error->place = place_at(error->text, colon + 1);
+    return NO_BREAK_SPACE_ADVICE;
+}
+
 static const char *advise_on_first_character(SyntaxError *error)
 {
     if (says(error->parser->context, "scanning an alias"))
@@ -133,16 +149,17 @@ static const char *advise_on_structure(SyntaxError *error)
     const char *start = error->place.line_start;
     if (in_block && error->place.at == start + strspn(start, " "))
         return "this line is not indented like the others at its level";
-    if (!says(error->parser->context, "parsing a flow") ||
-        error->parser->context_mark.line == error->parser->problem_mark.line ||
-        (*error->place.at && *error->place.at != ':'))
+    if (!says(error->parser->context, "parsing a flow"))
         return NULL;
+    if (*error->place.at && (*error->place.at != ':' ||
+                             error->parser->context_mark.line == error->parser->problem_mark.line))
+        return "a comma is missing, or a value that contains a bracket or \": \" needs quotes";
     move_to_context(error);
     return "this bracket is never closed, or a comma is missing after it";
 }
 
 static const char *(*const ADVISERS[])(SyntaxError *error) = {
-    advise_on_bytes,  advise_on_tabs,   advise_on_first_character,
+    advise_on_bytes,  advise_on_tabs,   advise_on_pasted_text, advise_on_first_character,
     advise_on_quotes, advise_on_colons, advise_on_structure,
 };
 

@@ -149,6 +149,11 @@ static YamlValue *read_scalar(YamlReader *reader)
         value->extent.bytes = strlen(value->text);
         value->flawed = true;
     }
+    if (is_plain && g_str_has_prefix(value->text, NO_BREAK_SPACE)) {
+        yaml_reader_error(reader, value, NO_BREAK_SPACE_ADVICE);
+        stop(reader);
+        return value;
+    }
     remember(reader, event->data.scalar.anchor, value);
     advance(reader);
     return value;
@@ -193,8 +198,14 @@ static YamlValue *read_key(YamlReader *reader, int depth)
 {
     if (skip(reader, YAML_MAPPING_END_EVENT))
         return NULL;
-    g_autoptr(YamlValue) key = read_value(reader, depth);
-    if (!key || yaml_value_is_scalar(key))
+    const yaml_event_t *event = &reader->event;
+    bool opens =
+        event->type == YAML_MAPPING_START_EVENT || event->type == YAML_SEQUENCE_START_EVENT;
+    g_autoptr(YamlValue) key =
+        opens ? value_at_event(event, VALUE_MAPPING, "", 0) : read_value(reader, depth);
+    if (!key || has_stopped(reader))
+        return NULL;
+    if (yaml_value_is_scalar(key))
         return g_steal_pointer(&key);
     yaml_reader_error(reader, key,
                       "a key must be text; put quotes around a value that starts with \"{\"");
@@ -231,19 +242,39 @@ static bool read_item(YamlReader *reader, YamlValue *list, int depth)
     return item != NULL;
 }
 
+/* In `{A: x,y}`, YAML takes "y" for a key. Its empty value then stands right at the key's end, or
+ * at the closing brace; after a colon it would stand between the two. */
+static bool lacks_colon(const YamlReader *reader, const YamlValue *key, const YamlValue *value)
+{
+    const yaml_event_t *next = &reader->event;
+    if (value->kind != VALUE_PLAIN || value->text[0] || value->line != key->line)
+        return false;
+    bool at_brace = next->type == YAML_MAPPING_END_EVENT &&
+                    next->end_mark.index > next->start_mark.index &&
+                    (int)next->start_mark.line + 1 == value->line &&
+                    (int)next->start_mark.column + 1 == value->column;
+    return at_brace || value->column == key->column + key->width;
+}
+
 static bool read_member(YamlReader *reader, YamlValue *mapping, int depth)
 {
     g_autoptr(YamlValue) key = read_key(reader, depth);
     g_autoptr(YamlValue) value = key ? read_value(reader, depth) : NULL;
     if (!value)
         return false;
+    size_t size = yaml_mapping_size(mapping);
     const YamlValue *earlier = yaml_mapping_find(mapping, key->text).key;
     if (earlier)
         yaml_reader_error(reader, key, "\"%.60s\" is already set on line %d", key->text,
                           earlier->line);
+    else if (lacks_colon(reader, key, value))
+        yaml_reader_error(reader, key,
+                          "\"%.60s\" has no colon and value; inside braces, put quotes around text "
+                          "that contains a comma",
+                          key->text);
     else
         yaml_mapping_append(mapping, key, value);
-    mapping->flawed |= earlier != NULL;
+    mapping->flawed |= yaml_mapping_size(mapping) == size;
     return true;
 }
 

@@ -3,6 +3,7 @@
 #include "formats/yaml_writer.h"
 
 #include "base/text.h"
+#include "formats/yaml_advice.h"
 
 #include <stdbool.h>
 #include <string.h>
@@ -20,6 +21,8 @@ static const char NUMBER_OR_DATE[] =
     "^([-+]?(0b[01_]+|0o[0-7_]+|0x[0-9a-f_]+|\\.inf|\\.nan"
     "|([0-9][0-9_]*(:[0-5]?[0-9])*(\\.[0-9_]*)?|\\.[0-9_]+)(e[-+]?[0-9]+)?)"
     "|[0-9]{4}-[0-9]{1,2}-[0-9]{1,2}((t| +)[0-9]{1,2}:[0-9]{2}:[0-9]{2}.*)?)$";
+
+static const char *const REAL_FORMATS[] = {"%.15g", "%.16g", "%.17g"};
 
 typedef struct {
     yaml_emitter_t emitter;
@@ -60,7 +63,7 @@ static void write_text(Writer *writer, const char *text, size_t length)
         style = YAML_DOUBLE_QUOTED_SCALAR_STYLE;
     else if (strchr(text, '\n'))
         style = YAML_LITERAL_SCALAR_STYLE;
-    else if (reads_as_another_type(writer, text, length))
+    else if (reads_as_another_type(writer, text, length) || g_str_has_prefix(text, NO_BREAK_SPACE))
         style = YAML_SINGLE_QUOTED_SCALAR_STYLE;
     write_scalar(writer, text, length, style);
 }
@@ -68,10 +71,9 @@ static void write_text(Writer *writer, const char *text, size_t length)
 /* The fewest digits that read back the same, with the point that YAML 1.1 asks for. */
 static char *format_real(double number)
 {
-    static const char *const FORMATS[] = {"%.15g", "%.16g", "%.17g"};
     char digits[G_ASCII_DTOSTR_BUF_SIZE];
-    for (size_t i = 0; i < G_N_ELEMENTS(FORMATS); i++)
-        if (g_ascii_strtod(g_ascii_formatd(digits, sizeof digits, FORMATS[i], number), NULL) ==
+    for (size_t i = 0; i < G_N_ELEMENTS(REAL_FORMATS); i++)
+        if (g_ascii_strtod(g_ascii_formatd(digits, sizeof digits, REAL_FORMATS[i], number), NULL) ==
             number)
             break;
     int mantissa = (int)strcspn(digits, "e");

@@ -6,18 +6,20 @@ static json_t *read_calendar_entry(const Part *part)
 {
     json_t *entry = part_to_line(part, JOB_MAX_LABEL);
     const char *text = json_string_value(entry);
-    g_autoptr(Timetable) trial =
-        timetable_new(zones_get(part->reading->context->zones, "UTC", NULL));
     g_autoptr(GError) error = NULL;
-    if (text && !timetable_add_exception(trial, text, text, &error))
+    if (text && !timetable_add_exception(part->reading->job->timetable, text, text, &error))
         part_fail(part, "%s", error->message);
     return entry;
 }
 
 static json_t *read_calendar(const Part *part)
 {
-    json_t *entries =
-        json_is_null(part->value) ? NULL : part_list(part, read_calendar_entry, JOB_MAX_ITEMS);
+    g_autoptr(Timetable) trial =
+        timetable_new(zones_get(part->reading->context->zones, "UTC", NULL));
+    part->reading->job->timetable = trial;
+    json_t *entries = json_is_null(part->value)
+                          ? NULL
+                          : part_list(part, read_calendar_entry, CALENDAR_MAX_ENTRIES);
     return entries ? entries : json_array();
 }
 

@@ -3,6 +3,7 @@
 
 #include "model/job.h"
 
+#define CALENDAR_MAX_ENTRIES 10000
 #define GROUP_MAX_SLOTS 100000
 
 /* Each appends every problem with one entry and returns its canonical form, or NULL if any is an

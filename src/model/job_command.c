@@ -23,6 +23,12 @@ static json_t *read_argument(const Part *part)
     return part_to_text(part, JOB_MAX_TEXT);
 }
 
+static bool starts_with_curly_quote(const char *text)
+{
+    gunichar first = g_utf8_get_char(text);
+    return first >= 0x2018 && first <= 0x201f;
+}
+
 json_t *read_command(const Part *part)
 {
     Command *command = (Command *)((char *)part->reading->job + part->key->offset);
@@ -46,6 +52,10 @@ json_t *read_command(const Part *part)
                   "a list starts with a program, not \"%.60s\"; put quotes around a "
                   "shell test such as \"[ -f x ]\"",
                   start);
+    else if (starts_with_curly_quote(start))
+        part_problem(part, PROBLEM_WARNING,
+                     "the command starts with a typographic quote, which neither YAML nor the "
+                     "shell reads as one; use \" or '");
     return canonical;
 }
 

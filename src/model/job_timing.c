@@ -130,12 +130,13 @@ static void refuse_unknown_calendar(const Part *part, const char *name)
 
 static void add_calendar(const Part *part, const char *name, const json_t *calendar)
 {
-    for (size_t i = 0; i < json_array_size(calendar); i++) {
+    g_autoptr(GError) error = NULL;
+    for (size_t i = 0; i < json_array_size(calendar) && !error; i++) {
         const char *entry = json_string_value(json_array_get(calendar, i));
-        g_autoptr(GError) error = NULL;
-        if (!timetable_add_exception(timetable_of(part), entry ? entry : "", name, &error))
-            part_fail(part, "calendar \"%s\": %s", name, error->message);
+        timetable_add_exception(timetable_of(part), entry ? entry : "", name, &error);
     }
+    if (error)
+        part_fail(part, "calendar \"%s\": %s", name, error->message);
 }
 
 static json_t *read_exception(const Part *part)

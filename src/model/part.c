@@ -167,7 +167,7 @@ static const Key *refuse_unknown_key(const Part *member, const Key *keys)
     return meant ? key_find(keys, meant) : NULL;
 }
 
-/* Sorts the members into `values`, by row. A null, or a key that was misspelt, is there as null. */
+/* Sorts the members that are not null into `values`, by row. */
 static void collect_members(const Part *part, const Key *keys, const json_t **values)
 {
     json_t *object = (json_t *)part->value;
@@ -177,8 +177,6 @@ static void collect_members(const Part *part, const Key *keys, const json_t **va
         if (key && !json_is_null(member.value))
             values[key - keys] = member.value;
         const Key *meant = key ? NULL : refuse_unknown_key(&member, keys);
-        if (meant && !values[meant - keys])
-            values[meant - keys] = json_null();
         part->reading->kind_misspelt |= meant && meant->is_kind;
     }
 }
@@ -204,6 +202,8 @@ static json_t *read_member(const Part *member)
 json_t *part_mapping(const Part *part, const Key *keys)
 {
     const json_t *values[MAX_KEYS] = {NULL};
+    guint known_problems = part->reading->problems->len;
+    const Key *missing = NULL;
     bool is_short = !json_is_object(part->value);
     if (is_short)
         values[0] = part->value;
@@ -214,7 +214,7 @@ json_t *part_mapping(const Part *part, const Key *keys)
     for (const Key *key = keys; key->name; key++) {
         const json_t *value = values[key - keys];
         if (!value && key->required)
-            part_fail(part, "\"%s\" is missing", key->name);
+            missing = key;
         if (!value || json_is_null(value))
             continue;
         Part member = {part->reading, key, value, part, is_short ? NULL : key->name};
@@ -222,6 +222,9 @@ json_t *part_mapping(const Part *part, const Key *keys)
         if (result)
             json_object_set_new_nocheck(canonical, key->name, result);
     }
+    /* Another error, such as a misspelt key, is the likelier cause. */
+    if (missing && part->reading->problems->len == known_problems)
+        part_fail(part, "\"%s\" is missing", missing->name);
     return canonical;
 }
 

@@ -1,1 +1,1 @@
-programs = []
+programs += ['job', 'problem']
