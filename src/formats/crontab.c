@@ -52,6 +52,23 @@ bool crontab_recognise(const char *text)
     return has_typical_comment;
 }
 
+/* Pasted text brings characters that look like a space or like nothing. They are reported if they
+ * stand before `end`, where they cannot be meant. */
+static bool check_visible(const CrontabLine *line, const char *end)
+{
+    for (const char *next = line->text; next < end; next = g_utf8_next_char(next)) {
+        gunichar character = g_utf8_get_char(next);
+        if (strchr(CRONTAB_BLANKS, *next) || g_unichar_isgraph(character))
+            continue;
+        crontab_report(line, PROBLEM_ERROR, (Word){next, 1}, "U+%04X here is %s", character,
+                       g_unichar_isspace(character)
+                           ? "a special space, such as a no-break space; type an ordinary one"
+                           : "an invisible character, such as a colour code; remove it");
+        return false;
+    }
+    return true;
+}
+
 /* NULL if it is not set or is empty. */
 static const char *setting(const Reader *reader, const char *name)
 {
@@ -86,6 +103,8 @@ static bool accept_variable(const Reader *reader, const CrontabVariable *variabl
 
 static void read_variable(Reader *reader, const CrontabVariable *variable)
 {
+    if (!check_visible(&reader->line, variable->value.start))
+        return;
     if (variable->malformed) {
         crontab_report(&reader->line, PROBLEM_ERROR, variable->value,
                        "a value that starts with %c must end at the next %c", variable->quote,
@@ -176,7 +195,7 @@ static void read_entry(Reader *reader)
 {
     const CrontabLine *line = &reader->line;
     CrontabEntry entry = crontab_parse_entry(line->text, reader->has_user_column);
-    if (!check_columns(reader, &entry))
+    if (!check_visible(line, entry.command.start) || !check_columns(reader, &entry))
         return;
     crontab_lint_field_count(line, &entry);
 
@@ -204,13 +223,6 @@ static void read_entry(Reader *reader)
     add_job(reader, &entry, text, parked);
 }
 
-/* Text pasted from a web page has these, and they look just like spaces. */
-static const char *misplaced_no_break_space(const char *text)
-{
-    const char *found = strstr(text, "\u00a0");
-    return found && found < crontab_parse_entry(text, false).command.start ? found : NULL;
-}
-
 static void read_active_line(Reader *reader, size_t length)
 {
     const CrontabLine *line = &reader->line;
@@ -224,11 +236,16 @@ static void read_active_line(Reader *reader, size_t length)
                        "byte 0x%02X is not UTF-8; save the file in that encoding", (guchar)*fault);
     else if (crontab_parse_variable(line->text, &variable))
         read_variable(reader, &variable);
-    else if ((fault = misplaced_no_break_space(line->text)))
-        crontab_report(line, PROBLEM_ERROR, (Word){fault, 2},
-                       "this is a no-break space; type an ordinary one");
     else
         read_entry(reader);
+}
+
+static void read_comment(Reader *reader, const char *text)
+{
+    g_auto(GStrv) parts = g_strsplit(text, NO_BREAK_SPACE, -1);
+    g_autofree char *comment = g_strjoinv(" ", parts);
+    crontab_comment_describe(comment, reader->description);
+    reader->user_column_announced |= crontab_comment_announces_user(comment);
 }
 
 static void read_line(Reader *reader, const GString *text)
@@ -237,8 +254,7 @@ static void read_line(Reader *reader, const GString *text)
     reader->line.number++;
     Word first = word_at(text->str);
     if (*first.start == '#') {
-        crontab_comment_describe(text->str, reader->description);
-        reader->user_column_announced |= crontab_comment_announces_user(text->str);
+        read_comment(reader, text->str);
         return;
     }
     if (first.length)

@@ -4,6 +4,7 @@
 #include "formats/job_set_builder.h"
 
 #define CRONTAB_BLANKS " \t"
+#define NO_BREAK_SPACE "\u00a0"
 
 typedef struct {
     JobSetBuilder *builder;

@@ -223,6 +223,10 @@ void crontab_lint_command(const CrontabLine *line, const CrontabEntry *entry, co
         crontab_report(line, PROBLEM_WARNING,
                        (Word){entry->command.start + entry->command.length - 1, 1},
                        "a backslash does not continue a crontab's line");
+    const char *space = strstr(masked, NO_BREAK_SPACE);
+    if (space)
+        crontab_report(line, PROBLEM_WARNING, (Word){entry->command.start + (space - masked), 1},
+                       "this is a no-break space, which does not separate words for the shell");
     if (!shell || g_str_has_suffix(shell, "/sh") || g_str_has_suffix(shell, "/dash"))
         lint_bashisms(line, entry->command, masked);
     lint_pipe(line, entry->command, masked);

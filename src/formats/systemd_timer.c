@@ -10,19 +10,10 @@
 typedef struct {
     SystemdUnit *unit;
     json_t *job;
-    bool at_boot, has_other_than_calendar;
-    const UnitSetting *ambiguous; /* an OnCalendar= that would be misread without `dialect` */
+    bool at_boot;
 } Timer;
 
-static bool is_recognised_as_written(const Timer *timer, const char *text, const Schedule *meant)
-{
-    g_autoptr(Schedule) recognised =
-        conversion_parse_schedule(timer->unit->builder, text, DIALECT_ANY, NULL, NULL);
-    g_autofree char *reading = recognised ? schedule_describe(recognised) : NULL;
-    g_autofree char *meaning = schedule_describe(meant);
-    return g_strcmp0(reading, meaning) == 0;
-}
-
+/* The text needs no `dialect`, since recognition tries systemd's reading first. */
 static void convert_calendar(Timer *timer, const UnitSetting *setting)
 {
     g_autofree char *text = systemd_expand(timer->unit, setting, setting->value);
@@ -39,8 +30,6 @@ static void convert_calendar(Timer *timer, const UnitSetting *setting)
                             "no date matches, so this schedule is left out");
     } else {
         conversion_add_schedule(timer->job, text);
-        if (!is_recognised_as_written(timer, text, schedule))
-            timer->ambiguous = setting;
     }
 }
 
@@ -72,12 +61,9 @@ static void convert_period(Timer *timer, const UnitSetting *setting)
 
 static void convert_trigger(Timer *timer, const UnitSetting *setting)
 {
-    if (g_str_equal(setting->key, "OnCalendar")) {
+    if (g_str_equal(setting->key, "OnCalendar"))
         convert_calendar(timer, setting);
-        return;
-    }
-    timer->has_other_than_calendar = true;
-    if (g_str_has_prefix(setting->key, "OnUnit"))
+    else if (g_str_has_prefix(setting->key, "OnUnit"))
         convert_period(timer, setting);
     else
         convert_boot(timer, setting);
@@ -98,12 +84,6 @@ static int convert_triggers(SystemdUnit *unit, json_t *job)
     Timer timer = {unit, job};
     for (guint i = 0; i < triggers->len; i++)
         convert_trigger(&timer, triggers->pdata[i]);
-    if (timer.ambiguous && timer.has_other_than_calendar)
-        systemd_unit_report(unit, PROBLEM_ERROR, timer.ambiguous,
-                            "beside other kinds of schedule this one would be misread; write it "
-                            "in full, as in Mon..Fri *-*-* 06:00:00");
-    else if (timer.ambiguous)
-        conversion_set_text(job, "dialect", "systemd");
     return ((const UnitSetting *)triggers->pdata[0])->line;
 }
 

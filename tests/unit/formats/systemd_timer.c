@@ -77,6 +77,26 @@ static void every_sample_converts_or_names_its_broken_line(void)
     assert_key(set, 0, "schedule", "['@reboot','every 1h']");
 }
 
+static void a_calendar_keeps_its_meaning_without_a_dialect(void)
+{
+    if (!have_samples())
+        return;
+    g_autoptr(Zones) zones = zones_new(NULL);
+    Zone *zone = zones_get(zones, "UTC", NULL);
+    g_autoptr(GPtrArray) rows = read_table(CONFORMANCE "/systemd.tsv");
+    for (guint i = 0; i < rows->len; i++) {
+        char **row = rows->pdata[i];
+        g_autoptr(Schedule) meant =
+            schedule_parse(row[1], DIALECT_SYSTEMD, zone, zones, NULL, NULL);
+        g_autoptr(Schedule) read = schedule_parse(row[1], DIALECT_ANY, zone, zones, NULL, NULL);
+        if (!meant)
+            continue;
+        g_assert_nonnull(read);
+        g_assert_cmpint(schedule_next(read, &(Rhythm){0}, at(row[3])), ==,
+                        schedule_next(meant, &(Rhythm){0}, at(row[3])));
+    }
+}
+
 static void a_timer_and_its_service_make_one_job(void)
 {
     g_autoptr(JobSet) set = convert_named(
@@ -218,6 +238,7 @@ int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     ADD_TEST(every_sample_converts_or_names_its_broken_line);
+    ADD_TEST(a_calendar_keeps_its_meaning_without_a_dialect);
     ADD_TEST(a_timer_and_its_service_make_one_job);
     ADD_TEST(triggers_become_schedules);
     ADD_TEST(one_plain_command_needs_no_shell);
