@@ -58,7 +58,7 @@ def run_program(*command):
 
 class UnitFile(pytest.File):
     def collect(self):
-        for program in unit_programs()[self.path]:
+        for program in self.programs:
             fault, listing = run_program(program, "-l")
             cases = re.findall(r"^(?:# )?/(.+)$", listing, re.MULTILINE)
             if fault or not cases:
@@ -84,13 +84,24 @@ class UnitCase(pytest.Item):
             pytest.skip(result[1])
 
     def reportinfo(self):
-        return self.path, 0, self.name
+        return self.command[0], 0, self.name
 
 
-def pytest_collect_file(file_path, parent):
-    if file_path.suffix == ".c" and file_path in unit_programs():
-        return UnitFile.from_parent(parent, path=file_path)
-    return None
+def unit_file(source, parent, **location):
+    if source.suffix != ".c" or source not in unit_programs():
+        return None
+    file = UnitFile.from_parent(parent, **location)
+    file.programs = unit_programs()[source]
+    return file
+
+
+# Ubuntu 22.04 has pytest 6, whose paths are of another type and go by other names.
+if hasattr(pytest, "version_tuple"):
+    def pytest_collect_file(file_path, parent):
+        return unit_file(file_path, parent, path=file_path)
+else:
+    def pytest_collect_file(path, parent):
+        return unit_file(Path(path), parent, fspath=path)
 
 
 @pytest.fixture(autouse=True)
