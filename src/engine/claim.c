@@ -3,6 +3,7 @@
 #include "base/duration.h"
 #include "engine/ending.h"
 #include "engine/fire.h"
+#include "engine/presence.h"
 #include "store/logs.h"
 #include "store/queue.h"
 #include "store/runs.h"
@@ -10,22 +11,54 @@
 /* The most runs that one turn wakes, and looks at for one group: it bounds the transaction. */
 #define TURN_SHARE 2048
 
+/* Reads the run afresh, since the end of another may have had it replaced. */
+static void let_question_lapse(Turn *turn, int64_t run_id)
+{
+    g_autoptr(Run) run = store_runs_find(turn->db, run_id);
+    if (!run || run->stage != STAGE_ASKING)
+        return;
+    g_autofree char *reason =
+        g_strdup_printf("Not confirmed within %s: %s",
+                        duration_format(CONFIRMATION_PATIENCE_US).text, run->message);
+    ending_cancel(turn, run, reason);
+}
+
 bool claim_wake_runs(Turn *turn)
 {
     g_autoptr(GPtrArray) runs = store_queue_waking(turn->db, turn->now, TURN_SHARE);
     for (guint i = 0; i < runs->len; i++) {
         Run *run = runs->pdata[i];
-        if (run->stage == STAGE_ASKING) {
-            g_autofree char *reason =
-                g_strdup_printf("Not confirmed within %s: %s",
-                                duration_format(CONFIRMATION_PATIENCE_US).text, run->message);
-            ending_cancel(turn, run, reason);
-        } else {
+        if (run->stage != STAGE_ASKING) {
             run_move(run, STAGE_READY, 0);
             store_runs_save(turn->db, run);
         }
     }
+    for (guint i = 0; i < runs->len; i++)
+        if (((Run *)runs->pdata[i])->stage == STAGE_ASKING)
+            let_question_lapse(turn, ((Run *)runs->pdata[i])->id);
     return runs->len < TURN_SHARE;
+}
+
+static bool has_taker(Turn *turn, const Run *run)
+{
+    g_auto(Lane) lane = lane_parse(run->lane);
+    const GPtrArray *takers = turn_takers(turn);
+    for (guint i = 0; i < takers->len; i++)
+        if (lane_fit(&lane, takers->pdata[i], &turn->catalog->settings) == FIT_GOOD)
+            return true;
+    return false;
+}
+
+void claim_clear_lock_lines(Turn *turn)
+{
+    g_autoptr(GPtrArray) runs = store_locks_ready_runs(turn->db);
+    for (guint i = 0; i < runs->len; i++) {
+        Run *run = runs->pdata[i];
+        if (!run->cursor && !has_taker(turn, run)) {
+            ending_release_locks(turn, run);
+            store_runs_save(turn->db, run);
+        }
+    }
 }
 
 static int count_of(GHashTable *counts, const void *key)
@@ -37,6 +70,17 @@ void claim_count_slot(GHashTable *slots_used, const char *group, int change)
 {
     g_hash_table_insert(slots_used, g_strdup(group),
                         GINT_TO_POINTER(count_of(slots_used, group) + change));
+}
+
+void claim_count_call(GHashTable *calls_given, int64_t run_id, int change)
+{
+    if (!calls_given)
+        return;
+    int count = count_of(calls_given, &run_id) + change;
+    if (count > 0)
+        g_hash_table_insert(calls_given, g_memdup2(&run_id, sizeof run_id), GINT_TO_POINTER(count));
+    else
+        g_hash_table_remove(calls_given, &run_id);
 }
 
 bool claim_is_within_limits(const EngineOptions *options, GHashTable *calls_given, const Run *run)
@@ -89,8 +133,6 @@ static bool pass_gates(Turn *turn, const Candidate *candidate, const Job *job)
     RunStage stage = held_stage(turn, candidate, job, &until);
     if (stage != STAGE_READY) {
         run_move(run, stage, until);
-        if (!run->cursor)
-            ending_release_locks(turn, run);
         return false;
     }
     if (candidate->is_behind && job->overlap != OVERLAP_ALLOW) {
@@ -155,17 +197,27 @@ static void claim(Turn *turn, Claiming *claiming, Candidate *candidate, Job *job
 
     g_ptr_array_add(claiming->calls, call);
     claim_count_slot(claiming->slots_used, job->group, 1);
-    if (claiming->calls_given)
-        g_hash_table_insert(claiming->calls_given, g_memdup2(&run->id, sizeof run->id),
-                            GINT_TO_POINTER(count_of(claiming->calls_given, &run->id) + 1));
+    claim_count_call(claiming->calls_given, run->id, 1);
     if (candidate->has_asking_runs && !run->dry_run)
         supersede_asking_runs(turn, run);
 }
 
-/* Returns false if a run was ended, which may have outdated what is known of the other candidates.
- */
+/* A run that the clock holds stands in nobody's way, unless its work is half done. */
+static void put_aside(Turn *turn, Claiming *claiming, Run *run)
+{
+    if ((run->stage == STAGE_PAUSED || run->stage == STAGE_CLOSED) && !run->cursor) {
+        ending_make_way(turn, run);
+        claiming->made_way = claiming->unfinished = true;
+    } else {
+        store_runs_save(turn->db, run);
+    }
+}
+
+/* Returns false if what is known of the candidates may be out of date. */
 static bool decide(Turn *turn, Claiming *claiming, Candidate *candidate)
 {
+    if (claiming->made_way && candidate->is_behind)
+        return false;
     Run *run = candidate->run;
     g_autoptr(GError) error = NULL;
     g_autoptr(Job) job = catalog_job(turn->catalog, run->job, candidate->definition_id,
@@ -176,10 +228,8 @@ static bool decide(Turn *turn, Claiming *claiming, Candidate *candidate)
         ending_finish(turn, run, RUN_FAILED, message, turn->now);
         return false;
     }
-    bool was_in_line = run->lock_ticket;
     if (!pass_gates(turn, candidate, job)) {
-        claiming->unfinished |= was_in_line && !run->lock_ticket;
-        store_runs_save(turn->db, run);
+        put_aside(turn, claiming, run);
         return true;
     }
     claim(turn, claiming, candidate, job);
@@ -218,6 +268,7 @@ static void claim_in_group(Turn *turn, Claiming *claiming, const char *group,
         int64_t free_slots = slots - count_of(claiming->slots_used, group);
         int64_t limit = MIN(MAX(free_slots, moved), TURN_SHARE) + 2 * passed_over;
         g_autoptr(GPtrArray) candidates = first_candidates(turn, claiming, lanes, limit);
+        claiming->made_way = false;
         guint next = 0;
         bool is_current = true;
         for (passed_over = 0;

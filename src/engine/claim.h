@@ -17,6 +17,7 @@ typedef struct {
     GPtrArray *calls; /* gets a Call for each run claimed */
     bool left_ready;  /* set if ready runs remain, which another process might take */
     bool unfinished;  /* set if more runs may be claimable than this turn has looked at */
+    bool made_way;    /* a run has given up its turn since the candidates were read */
 } Claiming;
 
 /* Makes ready the runs whose sleep is over, and cancels those that waited too long for an answer.
@@ -27,6 +28,13 @@ void claim_runs(Turn *turn, Claiming *claiming);
 
 /* Whether a process's limits let it give the run another call. */
 bool claim_is_within_limits(const EngineOptions *options, GHashTable *calls_given, const Run *run);
+
+/* Takes out of the lines for locks the runs that no live process could take, unless their work is
+ * half done, so that a node that is gone holds up no other job. */
+void claim_clear_lock_lines(Turn *turn);
+
+/* Adds to a run's count in `calls_given`, which may be NULL. */
+void claim_count_call(GHashTable *calls_given, int64_t run_id, int change);
 
 /* Adds to a count in `slots_used`. */
 void claim_count_slot(GHashTable *slots_used, const char *group, int change);

@@ -52,6 +52,8 @@ bool edit_set_enabled(Turn *turn, JobRecord *record, bool enabled)
         record->settled_at = MAX(record->settled_at, turn->now);
         if (job)
             reschedule_job(turn, record, job, true);
+        else
+            fire_job(turn, record); /* notes the error, and when to try again */
     } else {
         record->next_due_at = DULY_NEVER;
     }

@@ -31,7 +31,7 @@ void ending_release_locks(Turn *turn, Run *run)
     run->lock_ticket = 0;
 }
 
-static void save_and_make_way(Turn *turn, Run *run)
+void ending_make_way(Turn *turn, Run *run)
 {
     ending_release_locks(turn, run);
     run->has_turn = false;
@@ -67,7 +67,7 @@ void ending_finish(Turn *turn, Run *run, RunState state, const char *message, Du
     run_set_text(&run->message, message);
     g_clear_pointer(&run->stop_reason, g_free);
     ending_mark(turn, run, state, ended_at);
-    save_and_make_way(turn, run);
+    ending_make_way(turn, run);
     if (run->dry_run)
         return;
     if (run->attempt > 0 || state == RUN_FAILED)
@@ -83,6 +83,7 @@ void ending_cancel(Turn *turn, Run *run, const char *reason)
         ending_finish(turn, run, RUN_CANCELLED, reason, turn->now);
     } else if (!run->stop_reason) {
         run->stop_reason = g_strdup(reason);
+        turn->asked_to_stop = true;
         store_runs_save(turn->db, run);
     }
 }
@@ -102,7 +103,7 @@ static void ask(Turn *turn, Run *run, const char *question)
 {
     run_set_text(&run->message, question);
     run_move(run, STAGE_ASKING, turn->now + CONFIRMATION_PATIENCE_US);
-    save_and_make_way(turn, run);
+    ending_make_way(turn, run);
     tell(turn, run);
 }
 

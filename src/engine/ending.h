@@ -28,5 +28,8 @@ void ending_cancel(Turn *turn, Run *run, const char *reason);
 /* Takes a run out of the lines for its locks. The caller saves it. */
 void ending_release_locks(Turn *turn, Run *run);
 
+/* Saves a run without its locks and its turn, and lets those that wait for them go on. */
+void ending_make_way(Turn *turn, Run *run);
+
 /* Gives a run its final state, without writing it. */
 void ending_mark(Turn *turn, Run *run, RunState state, DulyTime ended_at);

@@ -16,8 +16,10 @@
 /* Output and progress wait this long for a commit; results only for others that end with them. */
 #define NEWS_DELAY_US (200 * DULY_MILLISECOND)
 
-/* An outage of half a lease, on top of one such wait, still leaves it under its working share. */
-#define RENEWALS_PER_LEASE 10
+/* Half a lease of outage, after one wait for a renewal and before one for a retry, stays under
+ * LEASE_SHARE_UNDISTURBED. */
+#define RENEWALS_PER_LEASE 20
+#define RETRIES_PER_RENEWAL 2
 #define SHORTEST_RENEWAL_US (500 * DULY_MILLISECOND)
 
 #define FIRST_BACK_OFF_US (50 * DULY_MILLISECOND)
@@ -48,7 +50,7 @@ struct Engine {
     DulyTime started_at, wake_at, file_at, rest_ends_at;
     int64_t renewed_us, zones_checked_us;
     json_t *zone_prints;
-    bool has_more, announced_drain;
+    bool has_more, awaits_leftovers, announced_drain;
 
     int64_t back_off_us;
     DulyTime retry_at; /* by our clock; 0 while the store answers */
@@ -172,6 +174,20 @@ static bool join(Engine *engine, Step *step, GError **error)
     return true;
 }
 
+static void store_call(const Engine *engine, Step *step, Call *call, const Claim *claim)
+{
+    Turn *turn = &step->turn;
+    /* An earlier result of this turn may have had the run replaced since its claim was read. */
+    g_autoptr(Run) fresh =
+        turn->asked_to_stop && call->ended ? store_runs_find(turn->db, claim->run_id) : NULL;
+    const char *asked = fresh ? fresh->stop_reason : claim->stop_reason;
+    const char *stop_reason = asked ? asked : engine->abort_reason;
+    call->fenced = false;
+    call->must_stop = stop_reason;
+    if (call->has_news)
+        call_store(call, turn, stop_reason, step->reading.after_us);
+}
+
 /* The fence: a call writes only under a claim that the store still shows as its own. This also
  * settles a commit whose answer was lost, since its claims and results are either there or not. */
 static void store_calls(Engine *engine, Step *step, GHashTable *slots_used)
@@ -186,24 +202,20 @@ static void store_calls(Engine *engine, Step *step, GHashTable *slots_used)
         Call *call = claim->process_id == engine->process->id
                          ? g_hash_table_lookup(engine->calls, &claim->token)
                          : NULL;
-        if (call) {
-            call->fenced = false;
-            const char *stop_reason =
-                claim->stop_reason ? claim->stop_reason : engine->abort_reason;
-            call->must_stop = stop_reason;
-            if (call->has_news)
-                call_store(call, &step->turn, stop_reason, step->reading.after_us);
-        }
+        if (call)
+            store_call(engine, step, call, claim);
         if (g_str_equal(claim->node, engine->process->node) && !(call && call->ended))
             claim_count_slot(slots_used, claim->group, 1);
     }
 }
 
-static gboolean was_never_claimed(void *token G_GNUC_UNUSED, void *data,
-                                  void *context G_GNUC_UNUSED)
+static gboolean take_back_if_unclaimed(void *token G_GNUC_UNUSED, void *data, void *calls_given)
 {
     const Call *call = data;
-    return call->fenced && !call->started;
+    if (!call->fenced || call->started)
+        return false;
+    claim_count_call(calls_given, call->run->id, -1);
+    return true;
 }
 
 static bool fires(const Engine *engine)
@@ -218,6 +230,7 @@ static void fire(Engine *engine, Step *step)
         step->reading.after_us - engine->zones_checked_us >= HEARTBEAT_US - DULY_SECOND) {
         step->zone_prints = json_copy(engine->zone_prints);
         reschedule_for_zone_files(turn, step->zone_prints);
+        claim_clear_lock_lines(turn);
         turn->left_unfiled |= store_runs_count_unfiled(turn->db, 1) > 0;
     }
     /* A tick serves what was due when it came, or frequent jobs would keep it going. */
@@ -234,7 +247,7 @@ static void claim(Engine *engine, Step *step, GHashTable *slots_used)
                          calls};
     step->has_more |= !claim_wake_runs(turn);
     claim_runs(turn, &claiming);
-    step->has_more |= claiming.unfinished;
+    step->has_more |= claiming.unfinished || turn->asked_to_stop;
     turn->notify |= claiming.left_ready && step->processes->len > 1;
     for (guint i = 0; i < calls->len; i++) {
         Call *call = calls->pdata[i];
@@ -245,7 +258,9 @@ static void claim(Engine *engine, Step *step, GHashTable *slots_used)
 static void file_runs(const Engine *engine, Step *step)
 {
     Turn *turn = &step->turn;
-    if (!engine->file_at || (engine->file_at > turn->now && engine->process->role == ROLE_SERVICE))
+    /* Only a step back of the clock puts the time further off than the delay. */
+    bool is_soon = engine->file_at > turn->now && engine->file_at <= turn->now + FILE_DELAY_US;
+    if (!engine->file_at || (is_soon && engine->process->role == ROLE_SERVICE))
         return;
     store_runs_file(turn->db, FILE_BATCH);
     step->filed = store_runs_count_unfiled(turn->db, 1) == 0;
@@ -267,12 +282,15 @@ static void renew(Engine *engine, Step *step)
 {
     int64_t period_us = renewal_period_us(engine);
     int64_t age_us = step->reading.after_us - engine->renewed_us;
-    bool is_due = age_us >= (step->turn.db->wrote ? SHORTEST_RENEWAL_US : period_us / 10 * 9) ||
+    bool is_due = age_us >= period_us / 10 * 9 ||
+                  (step->turn.db->wrote && age_us >= SHORTEST_RENEWAL_US) ||
                   engine->announced_drain != engine->options.process.draining;
     if (is_due && !step->renewed)
         store_processes_put(step->turn.db, stamped_process(engine, step));
     step->renewed |= is_due;
-    step->wake_at = MIN(step->wake_at, step->turn.now + period_us - (step->renewed ? 0 : age_us));
+    if (step->renewed)
+        age_us = step->reading.after_us - step->reading.before_us;
+    step->wake_at = MIN(step->wake_at, step->turn.now + period_us - age_us);
 }
 
 static void plan_wake(const Engine *engine, Step *step)
@@ -301,7 +319,7 @@ static bool transact(Engine *engine, Step *step, GError **error)
         return false;
     g_autoptr(GHashTable) slots_used = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     store_calls(engine, step, slots_used);
-    g_hash_table_foreach_remove(engine->calls, was_never_claimed, NULL);
+    g_hash_table_foreach_remove(engine->calls, take_back_if_unclaimed, engine->calls_given);
     fire(engine, step);
     claim(engine, step, slots_used);
     file_runs(engine, step);
@@ -322,6 +340,7 @@ static void take_over(Engine *engine, Step *step)
     engine->skew_us = step->skew_us;
     engine->wake_at = step->wake_at;
     engine->has_more = step->has_more;
+    engine->awaits_leftovers = step->turn.awaits_leftovers;
     engine->announced_drain = engine->options.process.draining;
     if (step->filed)
         engine->file_at = 0;
@@ -352,6 +371,13 @@ static void stop_if_asked(Engine *engine, Call *call)
     }
 }
 
+/* After a long wait for the store, a lease needs renewing before work can start on it. */
+static bool has_fresh_lease(const Engine *engine, const Call *call)
+{
+    int64_t age_us = engine->clock->monotonic_us(engine->clock) - engine->renewed_us;
+    return age_us < LEASE_SHARE_UNDISTURBED(call->run->lease_us) / 2;
+}
+
 static void act_on_calls(Engine *engine)
 {
     g_autoptr(GList) calls = list_calls(engine);
@@ -365,6 +391,8 @@ static void act_on_calls(Engine *engine)
         } else if (call->must_stop) {
             call->started = true;
             call_end(call, &(Outcome){RUN_CANCELLED, .exit_code = -1});
+        } else if (!has_fresh_lease(engine, call)) {
+            engine->has_more = true;
         } else {
             call->started = true;
             engine->executor->start(engine->executor, call);
@@ -377,8 +405,9 @@ bool engine_step(Engine *engine, GError **error)
 {
     g_auto(Step) step = {0};
     if (!transact(engine, &step, error)) {
-        engine->back_off_us =
-            CLAMP(engine->back_off_us * 2, FIRST_BACK_OFF_US, LONGEST_BACK_OFF_US);
+        int64_t longest_us =
+            MIN(LONGEST_BACK_OFF_US, renewal_period_us(engine) / RETRIES_PER_RENEWAL);
+        engine->back_off_us = CLAMP(engine->back_off_us * 2, FIRST_BACK_OFF_US, longest_us);
         engine->retry_at = engine->clock->wall(engine->clock) + engine->back_off_us;
         return false;
     }
@@ -437,6 +466,7 @@ size_t engine_call_count(const Engine *engine)
 bool engine_is_idle(const Engine *engine)
 {
     return engine_call_count(engine) == 0 && !engine->has_more && !engine->retry_at &&
+           (!engine->awaits_leftovers || engine->options.process.draining) &&
            (!engine->file_at || engine->process->role == ROLE_SERVICE);
 }
 

@@ -11,6 +11,9 @@
 /* An executor ends a call's work once this share of its lease has passed without renewal. */
 #define LEASE_SHARE_FOR_WORK(lease_us) ((lease_us) / 5 * 4)
 
+/* It may ask the work to end earlier, but not before this share has passed. */
+#define LEASE_SHARE_UNDISTURBED(lease_us) ((lease_us) / 5 * 3)
+
 typedef struct Executor Executor;
 struct Executor {
     bool (*can_run)(Executor *executor, const Lane *lane);

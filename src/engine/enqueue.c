@@ -66,7 +66,7 @@ static void replace_older_runs(Turn *turn, const Run *newer)
     }
 }
 
-static void enqueue_for_target(Turn *turn, const Job *job, const JobRecord *record,
+static bool enqueue_for_target(Turn *turn, const Job *job, const JobRecord *record,
                                const RunRequest *request, const char *target)
 {
     bool is_due_time = request->trigger <= TRIGGER_BACKFILL;
@@ -92,6 +92,7 @@ static void enqueue_for_target(Turn *turn, const Job *job, const JobRecord *reco
     }
     if (request->made)
         g_ptr_array_add(request->made, g_steal_pointer(&run));
+    return !refusal;
 }
 
 /* With no live node that matches, one run waits for whichever comes first. */
@@ -110,14 +111,17 @@ static GPtrArray *targets_of(Turn *turn, const Job *job)
     return names;
 }
 
-void enqueue(Turn *turn, const Job *job, JobRecord *record, const RunRequest *request)
+bool enqueue(Turn *turn, const Job *job, JobRecord *record, const RunRequest *request)
 {
+    bool queued = false;
     if (request->target || !job->run_on_all) {
-        enqueue_for_target(turn, job, record, request, request->target ? request->target : "");
+        queued =
+            enqueue_for_target(turn, job, record, request, request->target ? request->target : "");
     } else {
         g_autoptr(GPtrArray) targets = targets_of(turn, job);
         for (guint i = 0; i < targets->len; i++)
-            enqueue_for_target(turn, job, record, request, targets->pdata[i]);
+            queued |= enqueue_for_target(turn, job, record, request, targets->pdata[i]);
     }
     record->has_live_runs = true;
+    return queued;
 }

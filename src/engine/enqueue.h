@@ -12,8 +12,9 @@ typedef struct {
     GPtrArray *made;     /* if set, gets the runs, skipped ones too */
 } RunRequest;
 
-/* Queues a run, or one for each matching node, or records why it is skipped. */
-void enqueue(Turn *turn, const Job *job, JobRecord *record, const RunRequest *request);
+/* Queues a run, or one for each matching node, or records why it is skipped. Says whether any was
+ * queued. */
+bool enqueue(Turn *turn, const Job *job, JobRecord *record, const RunRequest *request);
 
 /* Gives a new run its id. Only a due time of a schedule is used up, and only if `uses_due_time`. */
 Run *enqueue_new_run(Turn *turn, const char *job, RunTrigger trigger, DulyTime due_at,

@@ -32,6 +32,7 @@ static void record_stretch(Turn *turn, const Job *job, JobRecord *record, const 
         return;
     }
     g_autoptr(Run) run = enqueue_new_run(turn, job->name, TRIGGER_SCHEDULE, span->first, false);
+    run->definition_id = record->definition_id;
     run->due_count = span->count;
     run->last_due_at = span->last;
     g_autofree char *why =
@@ -41,12 +42,21 @@ static void record_stretch(Turn *turn, const Job *job, JobRecord *record, const 
     record->stretch_cause = cause;
 }
 
+/* The store's unique key passes over a due time that is on record, but only for the same node, and
+ * in silence: a job that counts from its last run would wait for one that was never made. */
+static bool is_on_record(Turn *turn, const Job *job, DulyTime due_at)
+{
+    return (job->run_on_all || timetable_traits(job->timetable) & SCHEDULE_FOLLOWS_RUNS) &&
+           store_runs_is_used(turn->db, job->name, due_at);
+}
+
 static void enqueue_span(Turn *turn, const Job *job, JobRecord *record, const Rhythm *rhythm,
                          const DueSpan *span)
 {
     RunRequest request = {span->count > 1 ? TRIGGER_CATCH_UP : TRIGGER_SCHEDULE, span->first};
     for (int64_t left = span->count; left > 0; left--) {
-        enqueue(turn, job, record, &request);
+        if (is_on_record(turn, job, request.due_at) || !enqueue(turn, job, record, &request))
+            record->last_end_at = MAX(record->last_end_at, turn->now);
         record->stretch_id = 0;
         if (left > 1)
             request.due_at = timetable_next(job->timetable, rhythm, request.due_at);
@@ -56,11 +66,11 @@ static void enqueue_span(Turn *turn, const Job *job, JobRecord *record, const Rh
 static void settle(Turn *turn, const Job *job, JobRecord *record)
 {
     Rhythm rhythm = job_record_rhythm(record);
-    DulyTime paused_until = MIN(fire_paused_until(turn, record->paused_until), turn->now);
-    if (paused_until > record->settled_at) {
-        DueSpan paused = timetable_span(job->timetable, &rhythm, record->settled_at, paused_until);
+    DulyTime last_paused = MIN(fire_paused_until(turn, record->paused_until) - 1, turn->now);
+    if (last_paused > record->settled_at) {
+        DueSpan paused = timetable_span(job->timetable, &rhythm, record->settled_at, last_paused);
         record_stretch(turn, job, record, &paused, CAUSE_PAUSED);
-        record->settled_at = paused_until;
+        record->settled_at = last_paused;
     }
     if (turn->now > record->settled_at) {
         OwedPeriod period = {record->settled_at, turn->now, turn->watched_since};

@@ -28,15 +28,18 @@ static void give_up(Turn *turn, const Claim *claim)
 /* When a claim is next to be looked at; a time that has come means that it is over.
  *
  * Someone must first find its owner silent, and the last part of the lease runs from then. So after
- * an outage of the store, in which nobody could renew, the owner has time to. */
+ * an outage of the store, in which nobody could renew, the owner has time to. If the silence is
+ * first found when it is longer than the lease, nobody was watching and the clock may have stepped:
+ * the work could still be going, so a whole lease runs from then. */
 static DulyTime lease_deadline(Turn *turn, const Claim *claim, const Process *owner)
 {
     int64_t working_us = LEASE_SHARE_FOR_WORK(claim->lease_us);
     DulyTime suspected_at = claim->suspected_at;
-    if (suspected_at < owner->seen_at + working_us) {
+    if (suspected_at < owner->seen_at + working_us || suspected_at > turn->now + working_us) {
         if (turn->now < owner->seen_at + working_us)
             return owner->seen_at + working_us;
-        suspected_at = turn->now;
+        bool was_watched = turn->now <= owner->seen_at + claim->lease_us;
+        suspected_at = turn->now + (was_watched ? 0 : working_us);
         store_queue_suspect(turn->db, claim->run_id, suspected_at);
     }
     return suspected_at + (claim->lease_us - working_us);
@@ -48,8 +51,10 @@ static DulyTime recover_process(Turn *turn, const Process *process, GPtrArray *c
     Neighbours *neighbours = turn->neighbours;
     bool is_neighbour = process_is_neighbour(turn, process);
     bool is_dead = is_neighbour && !neighbours->is_alive(neighbours, process->id);
-    if (is_dead && !neighbours->end_leftovers(neighbours, process->id))
+    if (is_dead && !neighbours->end_leftovers(neighbours, process->id)) {
+        turn->awaits_leftovers = true;
         return turn->now + LEFTOVERS_LOOK_US;
+    }
 
     DulyTime look_at = turn->now + (is_neighbour ? NEIGHBOUR_LOOK_US : PEER_LOOK_US);
     bool has_runs = false;
@@ -71,8 +76,22 @@ static DulyTime recover_process(Turn *turn, const Process *process, GPtrArray *c
     return is_dead || is_forgotten ? 0 : look_at;
 }
 
+/* Only a step back of the clock leaves a process seen in the future. */
+static void restart_leases_after_step_back(Turn *turn, const GPtrArray *processes)
+{
+    bool has_stepped = false;
+    for (guint i = 0; i < processes->len; i++)
+        has_stepped |= ((const Process *)processes->pdata[i])->seen_at > turn->now;
+    if (!has_stepped)
+        return;
+    store_processes_renew_all(turn->db, turn->now);
+    for (guint i = 0; i < processes->len; i++)
+        ((Process *)processes->pdata[i])->seen_at = turn->now;
+}
+
 DulyTime recover_runs(Turn *turn, int64_t self_id, GPtrArray *processes, GPtrArray *claims)
 {
+    restart_leases_after_step_back(turn, processes);
     DulyTime look_at = DULY_NEVER;
     for (guint i = processes->len; i-- > 0;) {
         const Process *process = processes->pdata[i];

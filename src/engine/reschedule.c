@@ -31,10 +31,13 @@ void reschedule_job(Turn *turn, JobRecord *record, const Job *job, bool restart_
 {
     note_zones(turn, job->timetable);
     DulyTime recorded_until = record->settled_at;
-    record->settled_at = turn->now;
+    /* While the clock catches up on a small step back, what was settled stays so. */
+    bool is_catching_up = turn->head.clock_at - turn->now < LARGE_STEP_BACK_US;
+    record->settled_at =
+        MAX(turn->now, is_catching_up ? MIN(recorded_until, turn->head.clock_at) : 0);
     record->stretch_id = 0;
     if (restart_rhythm) {
-        record->anchor_at = time_whole_second(turn->now);
+        record->anchor_at = time_whole_second(record->settled_at);
         record->anchor_reset = false;
         record->last_end_at = 0;
         if (timetable_traits(job->timetable) & SCHEDULE_STARTS_NOW)
@@ -45,7 +48,8 @@ void reschedule_job(Turn *turn, JobRecord *record, const Job *job, bool restart_
     for (int i = 0; i < MAX_PASSED_OVER && next <= recorded_until &&
                     store_runs_is_used(turn->db, record->name, next);
          i++) {
-        record->settled_at = next;
+        record->settled_at = record->last_end_at = next;
+        rhythm = job_record_rhythm(record);
         next = timetable_next(job->timetable, &rhythm, next);
     }
     record->next_due_at = record->enabled ? next : DULY_NEVER;
@@ -92,26 +96,27 @@ static void rewind_job(Turn *turn, JobRecord *record)
         record->last_end_at = turn->now;
     if (record->error)
         record->settled_at = MIN(record->settled_at, turn->now);
+    record->stretch_id = 0;
     count_from_now(turn, record);
 }
 
 /* Times that were only missed by the wrong clock are still to come, and must not stay on record. */
 static void cut_stretch(Turn *turn, Run *stretch)
 {
+    if (stretch->due_at > turn->now) {
+        store_runs_remove(turn->db, stretch->id);
+        return;
+    }
     g_autoptr(JobRecord) record = store_jobs_find(turn->db, stretch->job);
-    g_autoptr(Job) job = record ? turn_parse_job(turn, record, NULL) : NULL;
+    g_autoptr(Job) job = turn_parse_job_of_run(turn, stretch, NULL);
     if (!job)
         return;
-    Rhythm rhythm = job_record_rhythm(record);
-    DueSpan past = {0};
-    if (stretch->due_at <= turn->now)
-        past = timetable_span(job->timetable, &rhythm, stretch->due_at - 1, turn->now);
-    stretch->due_count = past.count;
-    stretch->last_due_at = past.last;
-    if (past.count > 0)
-        store_runs_save(turn->db, stretch);
-    else
-        store_runs_remove(turn->db, stretch->id);
+    bool has_same_rhythm = record && record->anchor_at <= stretch->due_at;
+    Rhythm rhythm = has_same_rhythm ? job_record_rhythm(record) : (Rhythm){stretch->due_at};
+    DueSpan later = timetable_span(job->timetable, &rhythm, stretch->due_at, turn->now);
+    stretch->due_count = 1 + later.count;
+    stretch->last_due_at = MAX(stretch->due_at, later.last);
+    store_runs_save(turn->db, stretch);
 }
 
 void reschedule_after_step_back(Turn *turn)
@@ -119,6 +124,7 @@ void reschedule_after_step_back(Turn *turn)
     int64_t step_us = turn->head.clock_at - turn->now;
     if (step_us < LARGE_STEP_BACK_US)
         return;
+    fire_all_due_jobs(turn);
     g_autoptr(GPtrArray) stretches = store_runs_stretches_past(turn->db, turn->now);
     for (guint i = 0; i < stretches->len; i++)
         cut_stretch(turn, stretches->pdata[i]);

@@ -34,8 +34,10 @@ typedef struct {
     bool notify;            /* other processes should look at the store after the commit */
     int ended_count;
     bool left_unfiled;
-    GPtrArray *news;   /* if set, gets a copy of each run that stops running or ends */
-    GPtrArray *takers; /* see turn_takers */
+    bool asked_to_stop;    /* a running run has been given a `stop_reason` */
+    bool awaits_leftovers; /* a dead neighbour's work is still being ended */
+    GPtrArray *news;       /* if set, gets a copy of each run that stops running or ends */
+    GPtrArray *takers;     /* see turn_takers */
 } Turn;
 
 bool turn_begin(Turn *turn, const Scheduler *scheduler, DbAccess access, GError **error);

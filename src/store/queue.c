@@ -48,7 +48,8 @@ void store_queue_candidates(Db *db, const char *lane, const char *job, int64_t l
         ", " DEFINITION_ID ", (SELECT body FROM definition WHERE id = " DEFINITION_ID "),"
         " j.paused_until, j.anchor_at, j.anchor_reset, j.last_end_at, j.last_success_at,"
         " (" OTHER_LIVE_RUN " AND other.stage <> 'asking' AND r.has_turn = 0"
-        "  AND (other.has_turn = 1 OR other.id < r.id) LIMIT 1),"
+        "  AND (other.has_turn = 1 OR (other.id < r.id AND other.stage NOT IN ('paused', 'closed')))"
+        "  LIMIT 1),"
         " (" OTHER_LIVE_RUN " AND other.stage = 'asking' AND other.id < r.id LIMIT 1)"
         " FROM run r LEFT JOIN job j ON j.name = r.job"
         " WHERE r.stage = 'ready' AND r.lane = $1 AND ($2 = '' OR r.job = $2)"
@@ -195,6 +196,14 @@ void store_locks_leave(Db *db, int64_t run_id)
                "  ORDER BY ticket LIMIT 1) FROM lock_line mine WHERE mine.run_id = $1)",
                DB_ARGS(DB_INT(run_id)));
     db_execute(db, "DELETE FROM lock_line WHERE run_id = $1", DB_ARGS(DB_INT(run_id)));
+}
+
+GPtrArray *store_locks_ready_runs(Db *db)
+{
+    return store_runs_select(
+        db,
+        SELECT_RUNS "WHERE id IN (SELECT run_id FROM lock_line) AND stage = 'ready' ORDER BY id",
+        DB_NO_ARGS);
 }
 
 char *store_locks_blocker(Db *db, int64_t run_id, int64_t *first_run_id)

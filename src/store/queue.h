@@ -79,5 +79,8 @@ void store_locks_join(Db *db, const char *name, int64_t ticket, int64_t run_id);
 /* Also makes those who were right behind the run ready for another look. */
 void store_locks_leave(Db *db, int64_t run_id);
 
+/* The runs that stand in a line and are ready. */
+GPtrArray *store_locks_ready_runs(Db *db);
+
 /* The name of a lock for which the run is not first, with the run that is; or NULL. */
 char *store_locks_blocker(Db *db, int64_t run_id, int64_t *first_run_id);
