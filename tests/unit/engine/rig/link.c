@@ -1,0 +1,116 @@
+#include "link.h"
+
+typedef struct {
+    Db db;
+    Db *store;
+    LinkHooks hooks;
+    bool in_transaction;
+} Link;
+
+static bool holds(Link *link, LinkPoint point)
+{
+    if (link->hooks.holds(link->hooks.context, point))
+        return true;
+    db_fail(&link->db, DULY_ERROR_UNAVAILABLE, "the link to the store is broken");
+    return false;
+}
+
+/* Only the link is meant to fail. A statement that the store refuses is a bug. */
+static Db *store_of(Db *db)
+{
+    Db *store = ((Link *)db)->store;
+    g_assert_no_error(store->failure);
+    return store;
+}
+
+static DulyTime begin(Db *db, DbAccess access)
+{
+    Link *link = (Link *)db;
+    DulyTime now = 0;
+    if (!holds(link, LINK_BEGIN))
+        return now;
+    g_autoptr(GError) error = NULL;
+    link->in_transaction = db_begin(link->store, access, &now, &error);
+    g_assert_no_error(error);
+    return now;
+}
+
+static void commit(Db *db, bool notify)
+{
+    Link *link = (Link *)db;
+    if (!holds(link, LINK_COMMIT))
+        return;
+    g_autoptr(GError) error = NULL;
+    db_commit(link->store, false, &error);
+    g_assert_no_error(error);
+    link->in_transaction = false;
+    if (notify)
+        link->hooks.notify(link->hooks.context);
+    holds(link, LINK_ANSWER);
+}
+
+static void rollback(Db *db)
+{
+    Link *link = (Link *)db;
+    if (link->in_transaction)
+        db_rollback(store_of(db));
+    link->in_transaction = false;
+}
+
+static void execute(Db *db, const char *sql, DbArguments arguments)
+{
+    if (holds((Link *)db, LINK_STATEMENT))
+        db_execute(store_of(db), sql, arguments);
+}
+
+static void query(Db *db, const char *sql, DbArguments arguments)
+{
+    Link *link = (Link *)db;
+    if (holds(link, LINK_STATEMENT))
+        db_query(store_of(db), link->hooks.rewrite(link->hooks.context, sql), arguments);
+}
+
+static bool next_row(Db *db)
+{
+    return db_next_row(store_of(db));
+}
+
+static int64_t integer(Db *db, int column)
+{
+    return db_integer(((Link *)db)->store, column);
+}
+
+static const char *text(Db *db, int column)
+{
+    return db_text(((Link *)db)->store, column);
+}
+
+static const void *bytes(Db *db, int column, size_t *size)
+{
+    return db_bytes(((Link *)db)->store, column, size);
+}
+
+static void close_link(Db *db)
+{
+    g_free(db);
+}
+
+static const DbDriver DRIVER = {
+    .begin = begin,
+    .commit = commit,
+    .rollback = rollback,
+    .execute = execute,
+    .query = query,
+    .next_row = next_row,
+    .integer = integer,
+    .text = text,
+    .bytes = bytes,
+    .close = close_link,
+};
+
+Db *link_open(Db *store, const LinkHooks *hooks)
+{
+    Link *link = g_new(Link, 1);
+    *link = (Link){.db = {.driver = &DRIVER}, .store = store, .hooks = *hooks};
+    return &link->db;
+}
