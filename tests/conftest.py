@@ -13,9 +13,13 @@ from pathlib import Path
 
 import pytest
 
+import postgres_server
+
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.setdefault("DULY_BINARY", str(ROOT / "build-check" / "duly"))).parent
 UNIT_TIMEOUT_S = 120
+ALSO_ON_POSTGRES = {f"test-engine-{name}"
+                    for name in ("due_times", "edits", "faults", "queues", "results")}
 
 # The exit code is one that no test expects. The link order is not verified because faketime is
 # preloaded ahead of the sanitizer.
@@ -38,11 +42,11 @@ def unit_programs():
     return programs
 
 
-def run_program(*command):
+def run_program(*command, env=None):
     """Returns what went wrong, or None, and the output. Leaves nothing of its group running."""
     with tempfile.TemporaryFile("w+", errors="replace") as output:
         process = subprocess.Popen(command, cwd=ROOT, stdin=subprocess.DEVNULL, stdout=output,
-                                   stderr=output, start_new_session=True)
+                                   stderr=output, start_new_session=True, env=env)
         try:
             status = process.wait(UNIT_TIMEOUT_S)
             fault = f"ended with status {status}" if status else None
@@ -64,18 +68,23 @@ class UnitFile(pytest.File):
             if fault or not cases:
                 raise self.CollectError(f"{program} -l {fault or 'listed no test'}\n{listing}")
             for case in cases:
-                yield UnitCase.from_parent(self, name=case, program=program)
+                yield UnitCase.from_parent(self, name=case, program=program, case=case)
+                if Path(program).name in ALSO_ON_POSTGRES:
+                    yield UnitCase.from_parent(self, name=f"postgres/{case}", program=program,
+                                               case=case)
 
 
 class UnitCase(pytest.Item):
     """One case in a process of its own, so that a crash hides no other case's result."""
 
-    def __init__(self, *, program, **arguments):
+    def __init__(self, *, program, case, **arguments):
         super().__init__(**arguments)
-        self.command = [program, "--tap", "-p", "/" + self.name]
+        self.command = [program, "--tap", "-p", "/" + case]
 
     def runtest(self):
-        fault, output = run_program(*self.command)
+        wants_server = re.search("postgres|pgbouncer", self.nodeid)
+        servers = postgres_server.unit_test_environment() if wants_server else {}
+        fault, output = run_program(*self.command, env=os.environ | servers)
         result = re.search(r"^ok \d+ .*?(?: # SKIP ?(.*))?$", output, re.MULTILINE)
         if fault or not result:
             pytest.fail(f"{' '.join(self.command)} {fault or 'gave no result'}\n{output}",

@@ -94,9 +94,9 @@ JobContext catalog_job_context(const Catalog *catalog)
     return (JobContext){catalog->zones, catalog->settings.timezone, catalog->calendars};
 }
 
-static Job *parse(Catalog *catalog, const char *name, const char *text, GError **error)
+Job *catalog_parse(Catalog *catalog, const char *name, const char *text, GError **error)
 {
-    g_autoptr(json_t) definition = text ? json_loads(text, 0, NULL) : NULL;
+    g_autoptr(json_t) definition = text ? json_loads(text, JSON_DECODE_ANY, NULL) : NULL;
     if (!definition) {
         error_set(error, DULY_ERROR_INVALID, "its definition is missing or is not JSON");
         return NULL;
@@ -120,7 +120,7 @@ Job *catalog_job(Catalog *catalog, const char *name, int64_t definition_id, cons
     Job *job = g_hash_table_lookup(catalog->jobs, &definition_id);
     if (job)
         return job_ref(job);
-    job = parse(catalog, name, definition, error);
+    job = catalog_parse(catalog, name, definition, error);
     if (!job)
         return NULL;
     if (g_hash_table_size(catalog->jobs) >= MAX_PARSED_JOBS)

@@ -31,6 +31,9 @@ void catalog_forget_jobs(Catalog *catalog);
 
 JobContext catalog_job_context(const Catalog *catalog);
 
+/* For a definition that is not stored. NULL with the first thing that is wrong with it. */
+Job *catalog_parse(Catalog *catalog, const char *name, const char *text, GError **error);
+
 /* A new reference, or NULL with the reason why the definition cannot be used here. */
 Job *catalog_job(Catalog *catalog, const char *name, int64_t definition_id, const char *definition,
                  GError **error);

@@ -109,9 +109,11 @@ static void define(Edit *edit, JobRecord *record, const Job *job, const char *de
 {
     Turn *turn = edit->turn;
     bool is_new = record->id == 0;
-    g_autoptr(json_t) old = is_new ? NULL : json_loads(record->definition, 0, NULL);
+    g_autoptr(json_t) old =
+        is_new || record->refusal ? NULL : json_loads(record->definition, 0, NULL);
     run_set_text(&record->definition, definition);
     run_set_text(&record->error, NULL);
+    record->refusal = REFUSED_NOTHING;
     record->definition_id = turn_take_ticket(turn);
     record->version++;
     record->updated_at = turn->now;
@@ -147,7 +149,7 @@ JobChange edit_put_job(Edit *edit, JobRecord *record, const Job *job, const JobO
     bool moved = g_strcmp0(record->source, origin->source) != 0;
     if (moved)
         run_set_text(&record->source, origin->source);
-    bool redefined = g_strcmp0(record->definition, definition) != 0;
+    bool redefined = record->refusal || g_strcmp0(record->definition, definition) != 0;
     if (redefined) {
         fire_what_is_owed(turn, record);
         define(edit, record, job, definition);

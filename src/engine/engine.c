@@ -129,6 +129,7 @@ static bool begin(Engine *engine, Step *step, GError **error)
         return false;
     step->reading.after_us = clock->monotonic_us(clock);
     step->reading.now = step->turn.now;
+    step->has_more = step->turn.head.has_requests;
     step->skew_us = step->turn.now - clock->wall(clock);
     step->turn.news = step->news = g_ptr_array_new_with_free_func((GDestroyNotify)run_free);
     if (!engine->started_at || engine->started_at > step->turn.now)

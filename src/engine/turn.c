@@ -1,9 +1,10 @@
 #include "engine/turn.h"
 
+#include "engine/inbox.h"
 #include "engine/reschedule.h"
 #include "store/runs.h"
 
-bool turn_begin(Turn *turn, const Scheduler *scheduler, DbAccess access, GError **error)
+static bool begin(Turn *turn, const Scheduler *scheduler, DbAccess access, GError **error)
 {
     DulyTime now;
     *turn = (Turn){0};
@@ -17,13 +18,42 @@ bool turn_begin(Turn *turn, const Scheduler *scheduler, DbAccess access, GError 
         .head = store_head_read(scheduler->db),
         .watched_since = DULY_NEVER,
     };
-    if (turn->db->failure)
-        return turn_commit(turn, error);
+    if (turn->db->failure) {
+        turn_commit(turn, error);
+        return false;
+    }
     if (turn->catalog->generation != turn->head.generation)
         catalog_load(turn->catalog, turn->db, turn->head.generation);
     if (access == DB_WRITE)
         reschedule_after_step_back(turn);
     return true;
+}
+
+static bool take_requests(const Scheduler *scheduler, GError **error)
+{
+    Turn turn;
+    if (!begin(&turn, scheduler, DB_WRITE, error))
+        return false;
+    inbox_take(&turn);
+    return turn_commit(&turn, error);
+}
+
+/* Requests from SQL come first, in turns of their own, which no failure of the caller's undoes. A
+ * reader who cannot take them sees the store without them. */
+bool turn_begin(Turn *turn, const Scheduler *scheduler, DbAccess access, GError **error)
+{
+    int64_t deadline_us = time_add(g_get_monotonic_time(), scheduler->db->patience_us);
+    for (bool may_take = true; begin(turn, scheduler, access, error);) {
+        if (!turn->head.has_requests || !may_take)
+            return true;
+        if (!turn_commit(turn, error))
+            return false;
+        bool taken = take_requests(scheduler, access == DB_WRITE ? error : NULL);
+        if (!taken && access == DB_WRITE)
+            return false;
+        may_take = taken && g_get_monotonic_time() < deadline_us;
+    }
+    return false;
 }
 
 /* After a failure, what was learnt in the turn may be incomplete or may never have happened. */
@@ -82,6 +112,10 @@ Run *turn_find_run(Turn *turn, int64_t id, GError **error)
 
 Job *turn_parse_job(Turn *turn, const JobRecord *record, GError **error)
 {
+    if (record->refusal) {
+        error_set(error, DULY_ERROR_INVALID, "%s", record->error);
+        return NULL;
+    }
     return catalog_job(turn->catalog, record->name, record->definition_id, record->definition,
                        error);
 }

@@ -10,6 +10,13 @@ void db_fail(Db *db, DulyErrorCode code, const char *format, ...)
     va_end(arguments);
 }
 
+void db_fail_busy(Db *db, const char *store)
+{
+    g_autofree char *holder = db->driver->name_holder(db);
+    db_fail(db, DULY_ERROR_BUSY, "%s: another process is holding the store%s%s%s", store,
+            holder ? " (" : "", holder ? holder : "", holder ? ")" : "");
+}
+
 static bool report_failure(Db *db, GError **error)
 {
     if (!db->failure)

@@ -66,7 +66,17 @@ typedef struct {
     /* Gives back memory that only speeds up a busy store. */
     void (*rest)(Db *db);
     void (*close)(Db *db);
+
+    /* Outside a transaction: who holds the write lock, to be freed; or NULL if that is unknown. */
+    char *(*name_holder)(Db *db);
+
+    /* Either may be NULL. The first adds what only this database has, after each migration. The
+     * second makes generated ids go on from those of rows that were copied in. */
+    void (*finish_schema)(Db *db);
+    void (*adopt_ids)(Db *db);
 } DbDriver;
+
+#define DB_DEFAULT_PATIENCE_US (30 * DULY_SECOND)
 
 /* The first member of each driver's own struct. */
 struct Db {
@@ -79,6 +89,9 @@ struct Db {
 };
 
 void db_fail(Db *db, DulyErrorCode code, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+/* Fails with DULY_ERROR_BUSY, naming the process that holds `store`. */
+void db_fail_busy(Db *db, const char *store);
 
 /* On failure there is no transaction to end. */
 bool db_begin(Db *db, DbAccess access, DulyTime *now, GError **error);

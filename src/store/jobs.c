@@ -20,6 +20,7 @@
     X(source, source, AS_TEXT)                                                                     \
     X(creator, creator, AS_TEXT)                                                                   \
     X(at_boot, at_boot, AS_FLAG)                                                                   \
+    X(refusal, refusal, AS_INTEGER)                                                                \
     X(created_at, created_at, AS_INTEGER)                                                          \
     X(updated_at, updated_at, AS_INTEGER)
 
@@ -203,4 +204,14 @@ void store_followers_add(Db *db, const char *job, const char *leader, int64_t ou
 void store_followers_remove(Db *db, const char *job)
 {
     db_execute(db, "DELETE FROM follower WHERE job = $1", DB_ARGS(DB_TEXT(job)));
+}
+
+bool store_followers_reach(Db *db, const char *job, const char *leader)
+{
+    return db_query_integer(db,
+                            "WITH RECURSIVE above (name) AS ("
+                            " SELECT leader FROM follower WHERE job = $1 UNION"
+                            " SELECT leader FROM above JOIN follower ON job = name)"
+                            " SELECT 1 FROM above WHERE name = $2 LIMIT 1",
+                            DB_ARGS(DB_TEXT(job), DB_TEXT(leader)), 0);
 }

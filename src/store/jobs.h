@@ -3,6 +3,13 @@
 
 #include "store/db.h"
 
+/* What was asked of a job from SQL and could not be done. */
+typedef enum {
+    REFUSED_NOTHING,
+    REFUSED_DEFINITION,
+    REFUSED_REMOVAL
+} Refusal;
+
 typedef struct {
     int64_t id;
     char *name;
@@ -12,6 +19,7 @@ typedef struct {
     char *source;     /* the file that it came from, or NULL */
     char *creator;
     bool at_boot;
+    int64_t refusal; /* a Refusal; with one, `error` stands until the job is put again */
     DulyTime created_at, updated_at;
 
     bool enabled;
@@ -76,3 +84,6 @@ typedef struct {
 GPtrArray *store_followers_list(Db *db);
 void store_followers_add(Db *db, const char *job, const char *leader, int64_t outcome);
 void store_followers_remove(Db *db, const char *job);
+
+/* Whether `job` follows `leader`, directly or through others. */
+bool store_followers_reach(Db *db, const char *job, const char *leader);

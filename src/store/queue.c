@@ -2,6 +2,8 @@
 
 #include "store/run_columns.h"
 
+/* `id + 0` keeps a planner from walking the whole history for the sake of its order. */
+
 /* One index probe for each lane, however long the lanes are. */
 char **store_queue_lanes(Db *db)
 {
@@ -97,7 +99,7 @@ void store_queue_suspect(Db *db, int64_t run_id, DulyTime now)
 
 GPtrArray *store_queue_of_job(Db *db, const char *job)
 {
-    return store_runs_select(db, SELECT_RUNS "WHERE job = $1 AND finished_at = 0 ORDER BY id",
+    return store_runs_select(db, SELECT_RUNS "WHERE job = $1 AND finished_at = 0 ORDER BY id + 0",
                              DB_ARGS(DB_TEXT(job)));
 }
 
@@ -151,7 +153,8 @@ void store_queue_pass_turn(Db *db, const Run *run)
 {
     db_execute(db,
                "UPDATE run SET stage = 'ready' WHERE id = (SELECT id FROM run WHERE job = $1"
-               " AND stage = 'behind_run' AND finished_at = 0 AND target = $2 ORDER BY id LIMIT 1)",
+               " AND stage = 'behind_run' AND finished_at = 0 AND target = $2"
+               " ORDER BY id + 0 LIMIT 1)",
                DB_ARGS(DB_TEXT(run->job), DB_TEXT(run->target)));
 }
 

@@ -103,15 +103,18 @@ int64_t store_runs_count_unfiled(Db *db, int64_t at_most)
 }
 
 #define MATCHING                                                                                   \
-    " id < $1 AND last_due_at >= $2 AND due_at <= $3 AND ($4 = '' OR node = $4)"                   \
+    " last_due_at >= $2 AND coalesce(due_at, 0) <= $3 AND ($4 = '' OR node = $4)"                  \
     " AND ($5 = '' OR $5 LIKE '%,' || state || ',%') "
 #define NEWEST " ORDER BY id DESC LIMIT $6"
 
-/* A job's runs are in three indexes: the live, the ended and the filed. */
-#define RUNS_OF_JOB(condition, ending)                                                             \
-    "SELECT id FROM (SELECT id FROM run WHERE stage = 'filed' AND " condition ending ") AS filed"  \
-    " UNION ALL SELECT id FROM run WHERE stage = 'ended' AND " condition                           \
-    " UNION ALL SELECT id FROM run WHERE finished_at = 0 AND " condition
+/* A job's runs are in three indexes: the filed, the ended and the live. Each part is worded so that
+ * no other index can serve it, even where one job has made nearly all the runs. */
+#define RUNS_OF_JOB                                                                                \
+    "SELECT id FROM (SELECT id FROM run WHERE stage = 'filed' AND job >= $7"                       \
+    " AND (job, id) < ($7, $1) AND" MATCHING "ORDER BY job DESC, id DESC LIMIT $6) AS filed"       \
+    " UNION ALL SELECT id FROM run WHERE stage = 'ended' AND job = $7 AND id + 0 < $1 "            \
+    "AND" MATCHING " UNION ALL SELECT id FROM run WHERE finished_at = 0 AND job = $7 AND id + 0 "  \
+    "< $1 AND" MATCHING
 
 GPtrArray *store_runs_list(Db *db, const RunFilter *filter)
 {
@@ -129,16 +132,17 @@ GPtrArray *store_runs_list(Db *db, const RunFilter *filter)
                 DB_INT(filter->limit), DB_TEXT(filter->job));
     if (filter->job)
         return store_runs_select(
-            db, SELECT_RUNS "WHERE id IN (" RUNS_OF_JOB("job = $7 AND" MATCHING, NEWEST) ")" NEWEST,
+            db, SELECT_RUNS "WHERE id IN (" RUNS_OF_JOB ") ORDER BY id + 0 DESC LIMIT $6",
             arguments);
     arguments.count--;
     if (filter->states && !final_states)
         return store_runs_select(
             db,
             SELECT_RUNS
-            "WHERE id IN (SELECT id FROM run WHERE finished_at = 0) AND" MATCHING NEWEST,
+            "WHERE id IN (SELECT id FROM run WHERE finished_at = 0) AND id < $1 AND" MATCHING
+                NEWEST,
             arguments);
-    return store_runs_select(db, SELECT_RUNS "WHERE" MATCHING NEWEST, arguments);
+    return store_runs_select(db, SELECT_RUNS "WHERE id < $1 AND" MATCHING NEWEST, arguments);
 }
 
 int64_t store_runs_usual_duration_us(Db *db, const char *job)
@@ -146,9 +150,9 @@ int64_t store_runs_usual_duration_us(Db *db, const char *job)
     g_autoptr(GArray) durations = g_array_new(FALSE, FALSE, sizeof(int64_t));
     db_query(db,
              "SELECT finished_at - started_at FROM (SELECT started_at, finished_at FROM run"
-             " WHERE stage = 'filed' AND job = $1 AND dry_run = 0"
+             " WHERE stage = 'filed' AND job BETWEEN $1 AND $1 AND dry_run = 0"
              " AND state IN ('succeeded', 'finished_with_errors')"
-             " ORDER BY id DESC LIMIT " USUAL_DURATION_SAMPLE ") AS recent ORDER BY 1",
+             " ORDER BY job DESC, id DESC LIMIT " USUAL_DURATION_SAMPLE ") AS recent ORDER BY 1",
              DB_ARGS(DB_TEXT(job)));
     while (db_next_row(db)) {
         int64_t duration_us = db_integer(db, 0);

@@ -22,10 +22,16 @@ static const char VERSION_1[] =
     "  paused_until INTEGER NOT NULL, anchor_at INTEGER NOT NULL, anchor_reset INTEGER NOT NULL,"
     "  last_end_at INTEGER NOT NULL, settled_at INTEGER NOT NULL, next_due_at INTEGER NOT NULL,"
     "  stretch_id INTEGER NOT NULL, stretch_cause INTEGER NOT NULL, error TEXT,"
+    "  refusal INTEGER NOT NULL,"
     "  last_run_id INTEGER NOT NULL DEFAULT 0, last_success_at INTEGER NOT NULL DEFAULT 0);"
-    "CREATE INDEX job_by_due_time ON job (next_due_at);"
+    "CREATE INDEX job_by_due_time ON job (next_due_at, id);"
     "CREATE INDEX job_at_boot ON job (id) WHERE at_boot = 1;"
     "CREATE INDEX job_broken ON job (id) WHERE error IS NOT NULL;"
+
+    "CREATE TABLE inbox ("
+    "  id INTEGER PRIMARY KEY AUTOINCREMENT, action TEXT NOT NULL, name TEXT NOT NULL, body TEXT,"
+    "  asked_by TEXT NOT NULL, asked_at INTEGER NOT NULL);"
+    "CREATE INDEX inbox_by_name ON inbox (name, id);"
 
     "CREATE TABLE follower ("
     "  job TEXT NOT NULL, leader TEXT NOT NULL, outcome INTEGER NOT NULL,"
@@ -48,11 +54,13 @@ static const char VERSION_1[] =
     "  log_size INTEGER NOT NULL, message TEXT, progress_done INTEGER NOT NULL,"
     "  progress_total INTEGER NOT NULL, kept_counts TEXT, chunk_counts TEXT,"
     "  kept_error_count INTEGER NOT NULL, error_count INTEGER NOT NULL);"
-    /* The promise that a due time makes one run. It only ever grows at its end. */
-    "CREATE UNIQUE INDEX run_once ON run (due_at, job, target, tie);"
+    /* The promise that a due time makes one run. It only ever grows at its end. The condition is
+     * always true, and keeps PostgreSQL from searching all of it for a job. */
+    "CREATE UNIQUE INDEX run_once ON run (due_at, job, target, tie)"
+    "  /*postgres: WHERE due_at IS NOT NULL :postgres*/;"
     /* These hold live runs only, so history costs the hot path nothing. */
     "CREATE INDEX run_ready ON run (lane, priority DESC, position) WHERE stage = 'ready';"
-    "CREATE INDEX run_waking ON run (wake_at) WHERE wake_at > 0;"
+    "CREATE INDEX run_waking ON run (wake_at, id) WHERE wake_at > 0;"
     "CREATE INDEX run_running ON run (id) WHERE stage = 'running';"
     "CREATE INDEX run_live ON run (job, stage, id) WHERE finished_at = 0;"
     /* Entries by job land all over their index, so a burst enters them afterwards. */
@@ -127,8 +135,12 @@ bool schema_migrate(Db *db, const char *timezone, GError **error)
     if (!db_begin(db, DB_WRITE, &now, error))
         return false;
     version = stored_version(db);
+    if (version == schema_version())
+        return db_commit(db, false, error);
     for (int64_t step = version; step < schema_version() && !db->failure; step++)
         db->driver->define(db, STEPS[step]);
+    if (db->driver->finish_schema && !db->failure)
+        db->driver->finish_schema(db);
     if (version == 0)
         store_settings_put(db, SECTION_CONFIG, "timezone", timezone);
     db_execute(db, "UPDATE duly_store SET version = $1", DB_ARGS(DB_INT(schema_version())));

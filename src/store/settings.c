@@ -7,12 +7,12 @@ StoreHead store_head_read(Db *db)
     StoreHead head = {0};
     int64_t version = 0;
     db_query(db,
-             "SELECT generation, last_run_id, last_ticket, clock_at, paused_until, version"
-             " FROM duly_store",
+             "SELECT generation, last_run_id, last_ticket, clock_at, paused_until, version,"
+             " (SELECT min(id) FROM inbox) FROM duly_store",
              DB_NO_ARGS);
     while (db_next_row(db)) {
         head = (StoreHead){db_integer(db, 0), db_integer(db, 1), db_integer(db, 2),
-                           db_integer(db, 3), db_integer(db, 4)};
+                           db_integer(db, 3), db_integer(db, 4), db_integer(db, 6) != 0};
         version = db_integer(db, 5);
     }
     schema_check_version(db, version);

@@ -11,6 +11,7 @@ typedef struct {
     int64_t last_ticket; /* orders queues, and numbers claims and definitions */
     DulyTime clock_at;   /* the latest time at which anything was written */
     DulyTime paused_until;
+    bool has_requests; /* in the inbox; read only */
 } StoreHead;
 
 StoreHead store_head_read(Db *db);
@@ -19,8 +20,9 @@ void store_head_write(Db *db, const StoreHead *head);
 #define SECTION_CONFIG "config"
 #define SECTION_GROUP "group"
 #define SECTION_CALENDAR "calendar"
-#define SECTION_ZONE "zone" /* fingerprints of the zone files that due times were worked out with  \
-                             */
+#define SECTION_ZONE                                                                               \
+    "zone" /* fingerprints of the zone files that due times were worked out with                   \
+            */
 
 /* Names to text, in the order of the names. */
 json_t *store_settings_list(Db *db, const char *section);

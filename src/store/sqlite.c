@@ -7,7 +7,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define DEFAULT_PATIENCE_US (30 * DULY_SECOND)
 #define LONGEST_BUSY_SLEEP_US (4 * DULY_MILLISECOND)
 
 typedef struct {
@@ -25,7 +24,7 @@ static void fail(Sqlite *self, int result)
 {
     int primary = result & 0xff;
     if (primary == SQLITE_BUSY)
-        db_fail(&self->db, DULY_ERROR_BUSY, "%s: another process is holding the store", self->path);
+        db_fail_busy(&self->db, self->path);
     else
         db_fail(&self->db, primary == SQLITE_NOTADB ? DULY_ERROR_INVALID : DULY_ERROR_UNAVAILABLE,
                 "%s: %s", self->path, sqlite3_errmsg(self->connection));
@@ -187,6 +186,23 @@ static void rest(Db *db)
     sqlite3_db_release_memory(((Sqlite *)db)->connection);
 }
 
+/* A writer locks byte 120 of the -shm file. Asking with fcntl would take a descriptor, and closing
+ * that would drop this process's own locks. The device is not compared, since /proc/locks and stat
+ * disagree about it on layered file systems. */
+static char *name_holder(Db *db)
+{
+    const char *path = sqlite3_db_filename(((Sqlite *)db)->connection, "main");
+    g_autofree char *shared_memory = g_strconcat(path, "-shm", NULL);
+    g_autofree char *locks = NULL;
+    struct stat file;
+    if (stat(shared_memory, &file) != 0 || !g_file_get_contents("/proc/locks", &locks, NULL, NULL))
+        return NULL;
+    g_autofree char *pattern =
+        g_strdup_printf("WRITE +([1-9]\\d*) \\w+:\\w+:%ju 120 ", (uintmax_t)file.st_ino);
+    g_auto(GStrv) parts = g_regex_split_simple(pattern, locks, 0, 0);
+    return g_strv_length(parts) > 1 ? g_strconcat("pid ", parts[1], NULL) : NULL;
+}
+
 static void finalize(void *statement)
 {
     sqlite3_finalize(statement);
@@ -220,19 +236,20 @@ static const DbDriver DRIVER = {
     .drain = drain,
     .rest = rest,
     .close = close_connection,
+    .name_holder = name_holder,
 };
 
 /* The first change to WAL can find the file busy without SQLite calling the busy handler. */
 static void configure(Sqlite *self)
 {
-    static const char PRAGMAS[] =
+    static const char pragmas[] =
         "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
         "PRAGMA journal_size_limit = 16777216; PRAGMA cache_size = -16384;"
         "PRAGMA temp_store = MEMORY; PRAGMA secure_delete = OFF";
     sqlite3_busy_handler(self->connection, wait_while_busy, self);
     int64_t deadline_us = g_get_monotonic_time() + self->db.patience_us;
     int result;
-    while ((result = sqlite3_exec(self->connection, PRAGMAS, NULL, NULL, NULL)) == SQLITE_BUSY &&
+    while ((result = sqlite3_exec(self->connection, pragmas, NULL, NULL, NULL)) == SQLITE_BUSY &&
            g_get_monotonic_time() < deadline_us)
         g_usleep(LONGEST_BUSY_SLEEP_US);
     if (result != SQLITE_OK)
@@ -245,7 +262,7 @@ Db *sqlite_open(const char *path, const char *wake_path, const Clock *clock, GEr
         return NULL;
     Sqlite *self = g_new(Sqlite, 1);
     *self = (Sqlite){
-        .db = {.driver = &DRIVER, .patience_us = DEFAULT_PATIENCE_US},
+        .db = {.driver = &DRIVER, .patience_us = DB_DEFAULT_PATIENCE_US},
         .statements = g_hash_table_new_full(NULL, NULL, NULL, finalize),
         .clock = clock,
         .path = g_strdup(path),

@@ -1,1 +1,2 @@
-programs = []
+programs = ['postgres', 'postgres_plans', 'queries', 'transactions']
+support = files('rig.c')

@@ -1,0 +1,162 @@
+#include "engine/inbox.h"
+
+#include "engine/control.h"
+#include "engine/edit.h"
+#include "engine/enqueue.h"
+#include "engine/fire.h"
+#include "store/inbox.h"
+
+/* Puts a job on record that never runs, to show `reason`, until it is put or removed again. */
+static void refuse(Edit *edit, JobRecord *record, Refusal refusal, const char *definition,
+                   const char *reason)
+{
+    Turn *turn = edit->turn;
+    if (record->id != 0 && !record->refusal) {
+        fire_job(turn, record);
+        store_followers_remove(turn->db, record->name);
+        edit->touched_followers = true;
+    }
+    if (g_strcmp0(record->definition, definition) != 0) {
+        run_set_text(&record->definition, definition);
+        record->definition_id = turn_take_ticket(turn);
+        record->version++;
+        record->updated_at = turn->now;
+    }
+    run_set_text(&record->error, reason);
+    record->refusal = refusal;
+    record->at_boot = false;
+    record->next_due_at = DULY_NEVER;
+    store_jobs_put(turn->db, record);
+}
+
+static JobRecord *new_record(const Turn *turn, const char *name, const char *creator)
+{
+    JobRecord record = {.name = g_strdup(name),
+                        .creator = g_strdup(creator),
+                        .created_at = turn->now,
+                        .settled_at = turn->now,
+                        .enabled = true};
+    return g_memdup2(&record, sizeof record);
+}
+
+/* Before the edit and not after it, since one job's mistake must not undo the others. */
+static bool check_leaders(Turn *turn, const Job *job, GError **error)
+{
+    for (size_t i = 0; i < job->after_count; i++) {
+        const char *leader = job->after[i].job;
+        if (g_str_equal(leader, job->name) || store_followers_reach(turn->db, leader, job->name))
+            return error_set(error, DULY_ERROR_INVALID,
+                             "`after` would make a cycle: \"%s\" after \"%s\", which runs after it",
+                             job->name, leader);
+        g_autoptr(JobRecord) record = store_jobs_find(turn->db, leader);
+        if (!record || record->refusal == REFUSED_REMOVAL)
+            return error_set(error, DULY_ERROR_INVALID,
+                             "it runs after \"%s\", and there is no such job", leader);
+    }
+    return true;
+}
+
+static void put(Edit *edit, const char *name, const char *definition, const char *creator)
+{
+    Turn *turn = edit->turn;
+    g_autoptr(JobRecord) record = store_jobs_find(turn->db, name);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Job) job = catalog_parse(turn->catalog, name, definition, &error);
+    if (job && check_leaders(turn, job, &error)) {
+        g_autofree char *source = record ? g_strdup(record->source) : NULL;
+        edit_put_job(edit, record, job, &(JobOrigin){source, creator, .starts_enabled = true});
+        return;
+    }
+    if (!record)
+        record = new_record(turn, name, creator);
+    refuse(edit, record, REFUSED_DEFINITION, definition, error->message);
+}
+
+/* The job that one runs after may have come since, or a cycle may have been broken. */
+static void reconsider(Edit *edit, const JobRecord *record)
+{
+    if (record && record->refusal == REFUSED_DEFINITION && strstr(record->definition, "\"after\""))
+        put(edit, record->name, record->definition, record->creator);
+}
+
+static void take_put(Edit *edit, const InboxRequest *request)
+{
+    put(edit, request->name, request->definition, request->asked_by);
+}
+
+static void take_remove(Edit *edit, const InboxRequest *request)
+{
+    g_autoptr(JobRecord) record = store_jobs_find(edit->turn->db, request->name);
+    if (record)
+        edit_remove_job(edit, record);
+}
+
+static void take_run(Edit *edit, const InboxRequest *request)
+{
+    Turn *turn = edit->turn;
+    g_autoptr(JobRecord) before = store_jobs_find(turn->db, request->name);
+    reconsider(edit, before);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(JobRecord) record = turn_find_job(turn, request->name, &error);
+    if (record && control_run(turn, record, &(ManualRun){0}, NULL, &error))
+        return;
+    g_autoptr(Run) run =
+        enqueue_new_run(turn, request->name, TRIGGER_MANUAL, time_whole_second(turn->now), false);
+    enqueue_record(turn, run, RUN_SKIPPED, error->message);
+}
+
+static void (*const TAKERS[])(Edit *edit, const InboxRequest *request) = {
+    [REQUEST_PUT] = take_put,
+    [REQUEST_REMOVE] = take_remove,
+    [REQUEST_RUN] = take_run,
+};
+
+static const Follower *first_follower(const Turn *turn, const char *leader)
+{
+    const GPtrArray *followers = g_hash_table_lookup(turn->catalog->followers_by_leader, leader);
+    return followers ? followers->pdata[0] : NULL;
+}
+
+/* An `after` that names no job would make every later edit fail, so the name stays behind. */
+static void keep_name_if_followed(Edit *edit, const InboxRequest *removal)
+{
+    Turn *turn = edit->turn;
+    const Follower *follower = first_follower(turn, removal->name);
+    g_autoptr(JobRecord) record = follower ? store_jobs_find(turn->db, removal->name) : NULL;
+    if (!follower || record)
+        return;
+    record = new_record(turn, removal->name, removal->asked_by);
+    g_autofree char *reason =
+        g_strdup_printf("it was removed, but job \"%s\" still runs after it", follower->job);
+    refuse(edit, record, REFUSED_REMOVAL, "{}", reason);
+}
+
+static void settle_followers(Edit *edit, const GPtrArray *requests)
+{
+    Turn *turn = edit->turn;
+    g_autoptr(GPtrArray) broken = store_jobs_broken(turn->db);
+    for (guint i = 0; i < broken->len; i++)
+        reconsider(edit, broken->pdata[i]);
+    if (edit->touched_followers)
+        turn_reload_catalog(turn);
+    for (guint i = 0; i < broken->len; i++) {
+        JobRecord *record = broken->pdata[i];
+        if (record->refusal == REFUSED_REMOVAL && !first_follower(turn, record->name))
+            edit_remove_job(edit, record);
+    }
+    for (guint i = 0; i < requests->len; i++)
+        if (((const InboxRequest *)requests->pdata[i])->action == REQUEST_REMOVE)
+            keep_name_if_followed(edit, requests->pdata[i]);
+}
+
+void inbox_take(Turn *turn)
+{
+    Edit edit = {turn};
+    g_autoptr(GPtrArray) requests = store_inbox_take(turn->db, INBOX_BATCH);
+    for (guint i = 0; i < requests->len; i++) {
+        const InboxRequest *request = requests->pdata[i];
+        TAKERS[request->action](&edit, request);
+    }
+    settle_followers(&edit, requests);
+    turn->notify = true;
+}

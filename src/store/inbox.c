@@ -1,0 +1,39 @@
+#include "store/inbox.h"
+
+#include "store/columns.h"
+
+static const char *const ACTION_NAMES[] = {"put", "remove", "run", NULL};
+
+static const Column COLUMNS[] = {
+    {offsetof(InboxRequest, id), AS_INTEGER},
+    {offsetof(InboxRequest, action), AS_NAME(ACTION_NAMES)},
+    {offsetof(InboxRequest, name), AS_TEXT},
+    {offsetof(InboxRequest, definition), AS_TEXT},
+    {offsetof(InboxRequest, asked_by), AS_TEXT},
+};
+
+static void request_free(void *data)
+{
+    InboxRequest *request = data;
+    g_free(request->name);
+    g_free(request->definition);
+    g_free(request->asked_by);
+    g_free(request);
+}
+
+GPtrArray *store_inbox_take(Db *db, int64_t limit)
+{
+    GPtrArray *requests = g_ptr_array_new_with_free_func(request_free);
+    db_query(db, "SELECT id, action, name, body, asked_by FROM inbox ORDER BY id LIMIT $1",
+             DB_ARGS(DB_INT(limit)));
+    while (db_next_row(db)) {
+        InboxRequest *request = g_new0(InboxRequest, 1);
+        columns_read(db, 0, COLUMNS, G_N_ELEMENTS(COLUMNS), request);
+        g_ptr_array_add(requests, request);
+    }
+    /* Not as a range: a caller may commit a lower id at any moment. */
+    for (guint i = 0; i < requests->len; i++)
+        db_execute(db, "DELETE FROM inbox WHERE id = $1",
+                   DB_ARGS(DB_INT(((InboxRequest *)requests->pdata[i])->id)));
+    return requests;
+}

@@ -1,0 +1,26 @@
+/* The part of libpq that the driver uses, loaded when a PostgreSQL store is first opened. */
+#pragma once
+
+#include "base/library.h"
+
+#include <libpq-fe.h>
+
+/* clang-format off */
+#define LIBPQ_FUNCTIONS(X)                                                                         \
+    X(PQbackendPID) X(PQclear) X(PQconnectdbParams) X(PQconninfoFree) X(PQconninfoParse)           \
+    X(PQconsumeInput) X(PQenterPipelineMode) X(PQerrorMessage) X(PQfinish) X(PQflush)              \
+    X(PQfreemem) X(PQgetResult) X(PQgetisnull) X(PQgetvalue) X(PQisBusy) X(PQnotifies)             \
+    X(PQntuples) X(PQparameterStatus) X(PQpipelineSync) X(PQresultErrorField) X(PQresultStatus)    \
+    X(PQsendPrepare) X(PQsendQueryParams) X(PQsendQueryPrepared) X(PQsetNoticeProcessor)           \
+    X(PQsetnonblocking) X(PQsocket) X(PQstatus) X(PQtransactionStatus) X(PQunescapeBytea)
+/* clang-format on */
+
+typedef struct {
+    LIBPQ_FUNCTIONS(LIBRARY_MEMBER)
+} Libpq;
+
+static inline bool libpq_load(Libpq *pq, GError **error)
+{
+    static const char *const names[] = {LIBPQ_FUNCTIONS(LIBRARY_NAME) NULL};
+    return library_load("libpq.so.5", names, pq, error);
+}

@@ -1,0 +1,135 @@
+/* The scheduler's queries read a handful of rows, whatever the planner believes of the tables. */
+#include "rig.h"
+#include "store/queue.h"
+
+#define MAX_READS 100
+
+static const char COUNT_READS[] =
+    "SELECT sum(pg_stat_get_xact_tuples_returned(oid) + pg_stat_get_xact_blocks_fetched(oid))"
+    " FROM pg_class WHERE relnamespace = 'duly'::regnamespace";
+
+#define CHECK(call)                                                                                \
+    do {                                                                                           \
+        int64_t before = db_query_integer(db, COUNT_READS, DB_NO_ARGS, 0);                         \
+        call;                                                                                      \
+        int64_t reads = db_query_integer(db, COUNT_READS, DB_NO_ARGS, 0) - before;                 \
+        if (is_strict && reads > MAX_READS) {                                                      \
+            g_test_message("%" G_GINT64_FORMAT " reads: %s", reads, #call);                        \
+            g_test_fail();                                                                         \
+        }                                                                                          \
+    } while (0)
+
+static void run_queries(Db *db, bool is_strict)
+{
+    g_autoptr(GPtrArray) found = g_ptr_array_new_with_free_func((GDestroyNotify)candidate_free);
+    g_autoptr(Run) run = new_run(20001, "rare", STAGE_READY);
+    RunFilter of_job = {.job = "rare", .to = DULY_NEVER, .limit = 3};
+    begin(db, DB_WRITE);
+    CHECK(g_ptr_array_unref(store_queue_claims(db)));
+    CHECK(g_strfreev(store_queue_lanes(db)));
+    CHECK(store_queue_candidates(db, "lane", NULL, 3, found));
+    CHECK(g_ptr_array_unref(store_queue_of_job(db, "rare")));
+    CHECK(g_ptr_array_unref(store_queue_waking(db, DULY_NEVER, 3)));
+    CHECK(store_queue_length(db, "rare", ""));
+    CHECK(store_queue_next_events(db));
+    CHECK(store_queue_pass_turn(db, run));
+    CHECK(store_queue_reopen(db, STAGE_PAUSED, "rare"));
+    CHECK(store_locks_leave(db, 1));
+    CHECK(store_runs_save(db, run));
+    CHECK(store_runs_is_used(db, "rare", 1));
+    CHECK(store_runs_count_unfiled(db, 1));
+    CHECK(store_runs_file(db, 3));
+    CHECK(store_runs_usual_duration_us(db, "rare"));
+    CHECK(g_ptr_array_unref(store_runs_list(db, &of_job)));
+    CHECK(g_ptr_array_unref(store_jobs_due(db, DULY_NEVER, 3)));
+    CHECK(g_ptr_array_unref(store_jobs_broken(db)));
+    CHECK(job_record_free(store_jobs_find(db, "job7")));
+    CHECK(store_jobs_note_run(db, "job7", 1, 1));
+    commit(db);
+}
+
+/* Runs with the ids from `first` to `last`, shared out among `job_count` jobs. */
+static void add_runs(Db *db, int64_t first, int64_t last, RunStage stage, int64_t job_count)
+{
+    begin(db, DB_WRITE);
+    g_autoptr(Run) model = new_run(first, "model", stage);
+    store_runs_insert(db, model);
+    db_execute(db,
+               "INSERT INTO run SELECT twin.* FROM run, generate_series($1 + 1, $2) n,"
+               " jsonb_populate_record(run, jsonb_build_object('id', n, 'due_at', n,"
+               " 'position', n, 'job', 'job' || n % $3)) twin WHERE run.id = $1",
+               DB_ARGS(DB_INT(first), DB_INT(last), DB_INT(job_count)));
+    commit(db);
+}
+
+static void grow(Db *db)
+{
+    add_runs(db, 1, 20000, STAGE_FILED, 100);
+    add_runs(db, 20001, 30000, STAGE_READY, 10000);
+    begin(db, DB_WRITE);
+    for (int i = 0; i < 1000; i++) {
+        g_autofree char *name = g_strdup_printf("job%d", i);
+        add_job(db, name, 5);
+    }
+    commit(db);
+}
+
+static void execute(Db *db, const char *sql)
+{
+    begin(db, DB_WRITE);
+    db_execute(db, sql, DB_NO_ARGS);
+    commit(db);
+}
+
+static void check_after_growth(Db *db)
+{
+    run_queries(db, false);
+    grow(db);
+    run_queries(db, true);
+}
+
+#define FREEZE_STATISTICS "ALTER TABLE run SET (autovacuum_enabled = off)"
+
+static void plans_made_for_a_new_store_hold(Rig *rig)
+{
+    execute(rig->db, FREEZE_STATISTICS);
+    check_after_growth(rig->db);
+}
+
+static void plans_made_for_tables_known_to_be_tiny_hold(Rig *rig)
+{
+    execute(rig->db, FREEZE_STATISTICS);
+    add_runs(rig->db, 40001, 40002, STAGE_RUNNING, 1);
+    execute(rig->db, "ANALYZE run, job, definition, lock_line");
+    check_after_growth(rig->db);
+}
+
+static void plans_made_in_a_burst_hold(Rig *rig)
+{
+    Db *db = rig->db;
+    execute(db, FREEZE_STATISTICS);
+    add_runs(db, 40001, 41000, STAGE_RUNNING, 1);
+    add_runs(db, 41001, 42000, STAGE_ENDED, 1);
+    add_runs(db, 42001, 43000, STAGE_BEHIND_RUN, 1);
+    execute(db, "ANALYZE run");
+    execute(db, "TRUNCATE run");
+    check_after_growth(db);
+}
+
+static void plans_made_where_one_job_has_all_the_history_hold(Rig *rig)
+{
+    execute(rig->db, FREEZE_STATISTICS);
+    add_runs(rig->db, 40001, 50000, STAGE_FILED, 1);
+    execute(rig->db, "ANALYZE run");
+    check_after_growth(rig->db);
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    ADD_POSTGRES_TEST(plans_made_for_a_new_store_hold);
+    ADD_POSTGRES_TEST(plans_made_for_tables_known_to_be_tiny_hold);
+    ADD_POSTGRES_TEST(plans_made_in_a_burst_hold);
+    ADD_POSTGRES_TEST(plans_made_where_one_job_has_all_the_history_hold);
+    return g_test_run();
+}
