@@ -228,6 +228,12 @@ static bool decide(Turn *turn, Claiming *claiming, Candidate *candidate)
         ending_finish(turn, run, RUN_FAILED, message, turn->now);
         return false;
     }
+    const Process *process = &claiming->options->process;
+    if (*run->target && run->attempt == 0 && !hosts_match(job->hosts, run->target, process->tags)) {
+        ending_finish(turn, run, RUN_SKIPPED, "Its node is no longer one of the job's hosts",
+                      turn->now);
+        return false;
+    }
     if (!pass_gates(turn, candidate, job)) {
         put_aside(turn, claiming, run);
         return true;

@@ -102,21 +102,29 @@ bool control_backfill(Turn *turn, JobRecord *record, DulyTime from, DulyTime to,
     return true;
 }
 
+static void pass_over_next_due_time(Turn *turn, JobRecord *record)
+{
+    record->settled_at = record->last_end_at = record->next_due_at;
+    record->stretch_id = 0;
+    fire_job(turn, record);
+}
+
 bool control_skip(Turn *turn, JobRecord *record, const char *reason, GPtrArray *made,
                   GError **error)
 {
     g_autoptr(Job) job = settled_job(turn, record, error);
     if (!job)
         return false;
+    /* After a step back of the clock or an edit, some of the coming times may be on record. */
+    while (store_runs_is_used(turn->db, job->name, record->next_due_at))
+        pass_over_next_due_time(turn, record);
     DulyTime due = record->next_due_at;
     if (due == DULY_NEVER)
         return error_set(error, DULY_ERROR_CONFLICT, "job \"%s\" has no next due time", job->name);
     Run *run = enqueue_new_run(turn, job->name, TRIGGER_SCHEDULE, due, true);
     enqueue_record(turn, run, RUN_SKIPPED, reason);
     g_ptr_array_add(made, run);
-    record->settled_at = record->last_end_at = due;
-    record->stretch_id = 0;
-    fire_job(turn, record);
+    pass_over_next_due_time(turn, record);
     return true;
 }
 

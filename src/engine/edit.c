@@ -71,13 +71,12 @@ static void requeue_unstarted_runs(Turn *turn, const JobRecord *record, const Jo
     for (guint i = 0; i < runs->len; i++) {
         Run *run = runs->pdata[i];
         int64_t position = run->position;
-        if (locks_changed) {
-            ending_release_locks(turn, run);
-            run->has_turn = false;
-        }
         enqueue_again(turn, run, job, STAGE_READY, 0);
         run->position = position;
-        store_runs_save(turn->db, run);
+        if (locks_changed && run->has_turn)
+            ending_make_way(turn, run);
+        else
+            store_runs_save(turn->db, run);
     }
 }
 

@@ -15,8 +15,8 @@ void fire_all_due_jobs(Turn *turn);
 /* Queues the @reboot jobs for a node, unless a service has started there in this boot. */
 void fire_boot_jobs(Turn *turn, const char *node, const char *tags, const char *boot);
 
-/* Queues a run of `job` because `leader` has ended. */
-void fire_after(Turn *turn, const char *job, const Run *leader);
+/* Queues a run of the job `name` because `leader` has ended. */
+void fire_after(Turn *turn, const char *name, const Run *leader);
 
 /* Restarts the wait of a job that is due some time after each run. */
 void fire_count_from_end(Turn *turn, const Run *ended);

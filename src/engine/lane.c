@@ -6,9 +6,9 @@ static const char *const EXECUTOR_CODES[] = {"0", "1", "2"};
 
 char *lane_of_run(const Run *run, const Job *job)
 {
-    g_autofree char *hosts = g_strjoinv(" ", (char **)job->hosts);
-    return g_strjoin("\t", job->group, job->kind, EXECUTOR_CODES[job->executor],
-                     run->has_files ? run->node : run->target, hosts,
+    const char *node = run->has_files ? run->node : run->target;
+    g_autofree char *hosts = *node ? g_strdup("") : g_strjoinv(" ", (char **)job->hosts);
+    return g_strjoin("\t", job->group, job->kind, EXECUTOR_CODES[job->executor], node, hosts,
                      job->handler ? job->handler : "", NULL);
 }
 

@@ -9,7 +9,7 @@ typedef struct {
     const char *group, *kind;
     ExecutorChoice executor;
     const char *node;    /* the only node that may take it, or "" */
-    const char *hosts;   /* the job's `hosts`, separated by spaces */
+    const char *hosts;   /* the job's `hosts`, separated by spaces; none if there is a node */
     const char *handler; /* or "" */
     char **parts;
 } Lane;

@@ -76,6 +76,19 @@ static void a_waiting_run_goes_by_an_edit_of_its_locks(void)
     assert_starts(rig, "a b");
 }
 
+static void an_edit_that_takes_the_turn_from_a_run_passes_it_on(void)
+{
+    g_autoptr(Rig) rig = serve_job("'command': 'fails=1'");
+    put(rig, "b", "'command': 'holds', 'locks': 'x'");
+    run_now(rig, "a");
+    run_now(rig, "b");
+    put(rig, "a", "'command': 'ok', 'locks': 'x'");
+    run_now(rig, "a");
+    act(rig, ACT_RETRY, 1);
+    put(rig, "a", "'command': 'ok'");
+    assert_history(rig, "a", "12:00:00 succeeded, 12:00:00 succeeded");
+}
+
 static void removing_a_job_cancels_what_waits_and_lets_what_runs_finish(void)
 {
     g_autoptr(Rig) rig = serve_job("'command': 'takes=1s items=800'");
@@ -145,6 +158,16 @@ static void skip_takes_out_the_next_due_time_also_across_an_edit(void)
     assert_starts(rig, "a a");
 }
 
+static void skip_passes_over_a_time_that_is_on_record(void)
+{
+    g_autoptr(Rig) rig = serve_job("'schedule': '*/2 * * * *', 'command': 'ok'");
+    g_assert_null(operator_skip(rig, "a"));
+    put(rig, "a", EVERY_MINUTE);
+    rig_pass(rig, MINUTES(1));
+    g_assert_null(operator_skip(rig, "a"));
+    assert_history(rig, "a", "12:02:00 skipped, 12:01:00 succeeded, 12:03:00 skipped");
+}
+
 static void backfill_runs_in_order_the_times_that_have_not_run(void)
 {
     g_autoptr(Rig) rig = serve_job(EVERY_MINUTE);
@@ -200,10 +223,10 @@ static void reboot_jobs_run_once_in_each_boot_of_each_node(void)
     g_autoptr(Rig) rig = story_begin();
     put(rig, "a", "'schedule': '@reboot', 'command': 'ok'");
     tick(rig, "one");
-    static const char *const BOOTS[][2] = {{"one", "1"}, {"one", "1"}, {"two", "1"}, {"one", "2"}};
-    for (size_t i = 0; i < G_N_ELEMENTS(BOOTS); i++) {
+    static const char *const boots[][2] = {{"one", "1"}, {"one", "1"}, {"two", "1"}, {"one", "2"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(boots); i++) {
         rig_pass(rig, MINUTES(1));
-        drain(start_process(rig, &(EngineOptions){{.node = (char *)BOOTS[i][0]}, BOOTS[i][1]}));
+        drain(start_process(rig, &(EngineOptions){{.node = (char *)boots[i][0]}, boots[i][1]}));
     }
     assert_history(
         rig, "a",
@@ -219,12 +242,14 @@ int main(int argc, char **argv)
     ADD_TEST(starting_now_waits_no_period);
     ADD_TEST(a_run_keeps_the_definition_that_it_started_with);
     ADD_TEST(a_waiting_run_goes_by_an_edit_of_its_locks);
+    ADD_TEST(an_edit_that_takes_the_turn_from_a_run_passes_it_on);
     ADD_TEST(removing_a_job_cancels_what_waits_and_lets_what_runs_finish);
     ADD_TEST(switching_off_skips_what_waits_and_switching_on_counts_from_now);
     ADD_TEST(a_pause_is_one_record_and_resuming_replays_nothing);
     ADD_TEST(a_due_time_at_the_end_of_a_pause_runs);
     ADD_TEST(a_pause_holds_queued_runs_but_not_one_by_hand);
     ADD_TEST(skip_takes_out_the_next_due_time_also_across_an_edit);
+    ADD_TEST(skip_passes_over_a_time_that_is_on_record);
     ADD_TEST(backfill_runs_in_order_the_times_that_have_not_run);
     ADD_TEST(cancel_ends_a_run_for_good);
     ADD_TEST(resetting_an_interval_runs_now_and_counts_from_now);

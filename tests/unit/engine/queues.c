@@ -238,6 +238,15 @@ static void run_on_all_makes_a_run_for_each_matching_live_node(void)
                    "12:02:00 running for web1, 12:02:00 skipped for db");
 }
 
+static void a_run_for_a_node_that_an_edit_leaves_out_is_skipped(void)
+{
+    g_autoptr(Rig) rig = serve_for_minutes(HOLDS_EACH_MINUTE ", 'run_on': 'all'", 2);
+    put(rig, "a", HOLDS_EACH_MINUTE ", 'run_on': 'all', 'hosts': 'two'");
+    finish(rig, "a");
+    assert_history(rig, "a", "12:01:00 succeeded for one, 12:02:00 skipped for one");
+    assert_message(rig, 2, "Its node is no longer one of the job's hosts");
+}
+
 static void a_second_host_may_not_take_a_node_name(void)
 {
     g_autoptr(Rig) rig = story_begin();
@@ -280,6 +289,7 @@ int main(int argc, char **argv)
     ADD_TEST(a_process_for_one_group_takes_no_other);
     ADD_TEST(a_hundred_jobs_due_together_all_get_one_of_four_slots);
     ADD_TEST(run_on_all_makes_a_run_for_each_matching_live_node);
+    ADD_TEST(a_run_for_a_node_that_an_edit_leaves_out_is_skipped);
     ADD_TEST(a_second_host_may_not_take_a_node_name);
     ADD_TEST(a_tick_takes_service_jobs_only_with_use_service_off);
     return g_test_run();
