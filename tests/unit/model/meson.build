@@ -1,1 +1,2 @@
 programs += ['job', 'problem']
+programs += ['owed', 'run']
