@@ -44,11 +44,11 @@ static void retries_back_off_up_to_the_cap(void)
         "'command': 'fails', 'retry': {'attempts': 5, 'delay': '10s', 'max_delay': '30s'}");
     assert_waiting(rig, 1, "its next attempt, at 2027-03-01 12:00:10 UTC");
     rig_pass(rig, HOURS(1));
-    static const int STARTS_S[] = {0, 10, 30, 60, 90};
-    g_assert_cmpuint(rig->works->len, ==, G_N_ELEMENTS(STARTS_S));
+    static const int starts_s[] = {0, 10, 30, 60, 90};
+    g_assert_cmpuint(rig->works->len, ==, G_N_ELEMENTS(starts_s));
     for (guint i = 0; i < rig->works->len; i++)
         g_assert_cmpint(run_of_work(rig, i)->attempt_started_at, ==,
-                        today_at("12:00:00") + SECONDS(STARTS_S[i]));
+                        today_at("12:00:00") + SECONDS(starts_s[i]));
     assert_history(rig, "a", "12:00:00 failed");
     g_assert_cmpint(operator_query(rig, "SELECT count(*) FROM attempt"), ==, 4);
 }

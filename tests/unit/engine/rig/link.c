@@ -7,20 +7,19 @@ typedef struct {
     bool in_transaction;
 } Link;
 
+/* Makes a failure of the store the link's own. */
+static void pass_on(Link *link, const GError *failure)
+{
+    if (failure)
+        db_fail(&link->db, failure->code, "%s", failure->message);
+}
+
 static bool holds(Link *link, LinkPoint point)
 {
     if (link->hooks.holds(link->hooks.context, point))
         return true;
-    db_fail(&link->db, DULY_ERROR_UNAVAILABLE, "the link to the store is broken");
+    db_fail(&link->db, DULY_ERROR_UNAVAILABLE, LINK_BROKEN);
     return false;
-}
-
-/* Only the link is meant to fail. A statement that the store refuses is a bug. */
-static Db *store_of(Db *db)
-{
-    Db *store = ((Link *)db)->store;
-    g_assert_no_error(store->failure);
-    return store;
 }
 
 static DulyTime begin(Db *db, DbAccess access)
@@ -31,7 +30,7 @@ static DulyTime begin(Db *db, DbAccess access)
         return now;
     g_autoptr(GError) error = NULL;
     link->in_transaction = db_begin(link->store, access, &now, &error);
-    g_assert_no_error(error);
+    pass_on(link, error);
     return now;
 }
 
@@ -42,8 +41,10 @@ static void commit(Db *db, bool notify)
         return;
     g_autoptr(GError) error = NULL;
     db_commit(link->store, false, &error);
-    g_assert_no_error(error);
     link->in_transaction = false;
+    pass_on(link, error);
+    if (error)
+        return;
     if (notify)
         link->hooks.notify(link->hooks.context);
     holds(link, LINK_ANSWER);
@@ -53,26 +54,32 @@ static void rollback(Db *db)
 {
     Link *link = (Link *)db;
     if (link->in_transaction)
-        db_rollback(store_of(db));
+        db_rollback(link->store);
     link->in_transaction = false;
 }
 
 static void execute(Db *db, const char *sql, DbArguments arguments)
 {
-    if (holds((Link *)db, LINK_STATEMENT))
-        db_execute(store_of(db), sql, arguments);
+    Link *link = (Link *)db;
+    if (holds(link, LINK_STATEMENT))
+        db_execute(link->store, sql, arguments);
+    pass_on(link, link->store->failure);
 }
 
 static void query(Db *db, const char *sql, DbArguments arguments)
 {
     Link *link = (Link *)db;
     if (holds(link, LINK_STATEMENT))
-        db_query(store_of(db), link->hooks.rewrite(link->hooks.context, sql), arguments);
+        db_query(link->store, link->hooks.rewrite(link->hooks.context, sql), arguments);
+    pass_on(link, link->store->failure);
 }
 
 static bool next_row(Db *db)
 {
-    return db_next_row(store_of(db));
+    Link *link = (Link *)db;
+    bool has_row = db_next_row(link->store);
+    pass_on(link, link->store->failure);
+    return has_row;
 }
 
 static int64_t integer(Db *db, int column)

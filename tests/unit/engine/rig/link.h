@@ -3,6 +3,8 @@
 
 #include "store/db.h"
 
+#define LINK_BROKEN "the link to the store is broken"
+
 typedef enum {
     LINK_BEGIN,
     LINK_STATEMENT,

@@ -174,6 +174,8 @@ void node_step(Node *node)
     bool leaves = engine_step(node->engine, &node->error)
                       ? is_done(node)
                       : node->error->code == DULY_ERROR_CONFLICT;
+    if (node->error && !leaves && !node->rig->store_may_fail)
+        g_assert_cmpstr(node->error->message, ==, LINK_BROKEN);
     if (hooks->stepped)
         hooks->stepped(hooks->context, node);
     if (leaves && !node->error)

@@ -119,7 +119,7 @@ const char *operator_skip(Rig *rig, const char *job)
     GError *refusal = NULL;
     g_autoptr(JobRecord) record = begin_on_job(rig, &turn, job);
     g_autoptr(GPtrArray) made = runs_new();
-    control_skip(&turn, record, "Skipped by hand", made, &refusal);
+    control_skip(&turn, record, SKIP_REASON, made, &refusal);
     return conclude(rig, &turn, refusal);
 }
 

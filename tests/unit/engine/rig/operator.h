@@ -5,6 +5,8 @@
 #include "engine/control.h"
 #include "rig.h"
 
+#define SKIP_REASON "Skipped by hand"
+
 void operator_begin(Rig *rig, Turn *turn);
 void operator_commit(Rig *rig, Turn *turn);
 

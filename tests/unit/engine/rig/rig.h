@@ -78,6 +78,7 @@ struct Rig {
     Scheduler desk;    /* the operator's */
     char *zone_folder; /* for catalogs made from now on; NULL for the system's */
     RigHooks hooks;
+    bool store_may_fail; /* otherwise only links do, and a refused statement is a bug */
     GPtrArray *nodes, *live_nodes;
     GPtrArray *works, *going_works; /* in the order of their starts */
 };
