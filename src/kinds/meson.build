@@ -1,1 +1,1 @@
-core_sources += files()
+core_sources += files('account.c', 'command.c', 'commands.c', 'environment.c', 'kinds.c')

@@ -224,3 +224,10 @@ char *store_locks_blocker(Db *db, int64_t run_id, int64_t *first_run_id)
     }
     return name;
 }
+
+int64_t store_queue_started_id(Db *db, const char *job)
+{
+    return db_query_integer(
+        db, "SELECT max(id + 0) FROM run WHERE job = $1 AND finished_at = 0 AND attempt > 0",
+        DB_ARGS(DB_TEXT(job)), 0);
+}

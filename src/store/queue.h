@@ -84,3 +84,6 @@ GPtrArray *store_locks_ready_runs(Db *db);
 
 /* The name of a lock for which the run is not first, with the run that is; or NULL. */
 char *store_locks_blocker(Db *db, int64_t run_id, int64_t *first_run_id);
+
+/* The newest run of a job that has started and not ended, or 0. */
+int64_t store_queue_started_id(Db *db, const char *job);

@@ -1,0 +1,25 @@
+/* A kind of job: what it takes to carry out a Call. Adding one is a file and a row in kinds.c. */
+#pragma once
+
+#include "engine/call.h"
+#include "kinds/account.h"
+
+#include <event2/event.h>
+
+typedef struct Commands Commands;
+
+/* What a node lends its kinds. It outlives them. */
+typedef struct {
+    struct event_base *loop; /* the node looks for its calls' news after every event */
+    Commands *commands;
+} KindHost;
+
+typedef struct {
+    const char *name; /* Job.kind */
+
+    /* Leads to one call_end, on the loop's thread. */
+    void (*start)(const KindHost *host, Call *call);
+    void (*stop)(const KindHost *host, Call *call);
+} Kind;
+
+extern const Kind COMMAND_KIND;

@@ -1,0 +1,69 @@
+#include "kinds/kinds.h"
+
+#include "kinds/commands.h"
+
+static const Kind *const KINDS[] = {&COMMAND_KIND};
+
+static const Kind *find_kind(const char *name)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(KINDS); i++)
+        if (g_str_equal(KINDS[i]->name, name))
+            return KINDS[i];
+    return NULL;
+}
+
+static bool can_run(Executor *executor G_GNUC_UNUSED, const Lane *lane)
+{
+    return find_kind(lane->kind);
+}
+
+static void on_precondition(const void *host, Call *call, const Outcome *outcome,
+                            const char *last_line)
+{
+    const Job *job = call->job;
+    if (outcome->state == RUN_SUCCEEDED && !call->stopping) {
+        find_kind(job->kind)->start(host, call);
+        return;
+    }
+    Outcome refusal = *outcome;
+    g_autofree char *message = NULL;
+    if (outcome->state == RUN_SUCCEEDED) {
+        refusal.state = RUN_CANCELLED;
+    } else if (outcome->exit_code > 0) {
+        message = job->precondition.message
+                      ? g_strdup(job->precondition.message)
+                      : g_strdup_printf("The precondition does not hold: %s",
+                                        *last_line ? last_line : outcome->message);
+        refusal.message = message;
+        refusal.state = job->precondition.skips ? RUN_SKIPPED : RUN_FAILED;
+    }
+    refusal.exit_code = -1;
+    call_end(call, &refusal);
+}
+
+static void start(Executor *executor, Call *call)
+{
+    const KindHost *host = &((Kinds *)executor)->host;
+    const Command *check = &call->job->precondition.command;
+    if (call->is_first && (check->line || check->argv))
+        commands_start(host->commands, call, check, false, on_precondition, host);
+    else
+        find_kind(call->job->kind)->start(host, call);
+}
+
+static void stop(Executor *executor, Call *call)
+{
+    const KindHost *host = &((Kinds *)executor)->host;
+    if (!commands_stop(host->commands, call))
+        find_kind(call->job->kind)->stop(host, call);
+}
+
+static void renew(Executor *executor, int64_t monotonic_us)
+{
+    commands_renew(((Kinds *)executor)->host.commands, monotonic_us);
+}
+
+Kinds kinds_new(const KindHost *host)
+{
+    return (Kinds){{can_run, start, stop, renew}, *host};
+}

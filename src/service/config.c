@@ -1,0 +1,57 @@
+/* The store's settings. */
+#include "engine/fire.h"
+#include "engine/reschedule.h"
+#include "service/operation.h"
+
+/* Keys to values: all, or only "key". */
+json_t *config_list(const Request *request, GError **error)
+{
+    const char *key = json_member_text(request->input, "key");
+    const Setting *only = key ? setting_find(key, error) : NULL;
+    if (key && !only)
+        return NULL;
+    g_autoptr(json_t) stored = store_settings_list(request->turn->db, SECTION_CONFIG);
+    json_t *values = json_object();
+    for (const Setting *setting = SETTINGS; setting->key; setting++) {
+        const char *value = json_member_text(stored, setting->key);
+        if (!only || setting == only)
+            json_object_set_new(values, setting->key, json_string(value ? value : setting->fallback));
+    }
+    return values;
+}
+
+/* Without "value", back to the default. */
+json_t *config_set(const Request *request, GError **error)
+{
+    Turn *turn = request->turn;
+    const char *key = json_member_text(request->input, "key");
+    const char *value = json_member_text(request->input, "value");
+    const Setting *setting = setting_find(key ? key : "", error);
+    Settings changed = turn->catalog->settings;
+    if (!setting || !settings_set(&changed, setting, value ? value : setting->fallback, error))
+        return NULL;
+    bool moves_due_times = !g_str_equal(changed.timezone, turn->catalog->settings.timezone);
+    if (moves_due_times && !zones_get(turn->catalog->zones, changed.timezone, error))
+        return NULL;
+    if (moves_due_times)
+        fire_all_due_jobs(turn);
+    store_settings_put(turn->db, SECTION_CONFIG, setting->key, value);
+    turn_reload_catalog(turn);
+    if (moves_due_times)
+        reschedule_all(turn);
+    return config_list(request, error);
+}
+
+/* What job files may refer to. */
+json_t *config_context(const Request *request, GError **error G_GNUC_UNUSED)
+{
+    Catalog *catalog = request->turn->catalog;
+    json_t *groups = json_object();
+    const char *name;
+    json_t *slots;
+    json_object_foreach(catalog->groups, name, slots)
+        json_object_set_new(groups, name,
+                            json_pack("{sI}", "slots", (json_int_t)catalog_group_slots(catalog, name, 0)));
+    return json_pack("{ss so so}", "timezone", catalog->settings.timezone, "groups", groups,
+                     "calendars", json_copy(catalog->calendars));
+}

@@ -1,0 +1,108 @@
+#include "service/files.h"
+
+#include "service/saving.h"
+
+#include <errno.h>
+#include <stdio.h>
+
+#define STANDARD_INPUT "-"
+
+/* Stops just past the limit, which job_set_read then names. */
+static GString *read_bytes(const char *path)
+{
+    FILE *file = g_str_equal(path, STANDARD_INPUT) ? stdin : fopen(path, "re");
+    if (!file)
+        return NULL;
+    GString *bytes = g_string_new(NULL);
+    char block[65536];
+    for (size_t size; bytes->len <= JOB_SET_MAX_BYTES && (size = fread(block, 1, sizeof block, file));)
+        g_string_append_len(bytes, block, (gssize)size);
+    int cause = ferror(file) ? errno : 0;
+    if (file != stdin)
+        fclose(file);
+    if (!cause)
+        return bytes;
+    g_string_free(bytes, TRUE);
+    errno = cause;
+    return NULL;
+}
+
+JobSet *files_read(const char *path, bool system, const JobContext *context, bool *is_blank)
+{
+    g_autoptr(GString) bytes = read_bytes(path);
+    const char *cause = g_strerror(errno);
+    g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+    g_autofree char *folder = g_path_get_dirname(absolute);
+    JobSource source = {path, folder, system, *context};
+    JobSet *set = job_set_read(&source, bytes ? bytes->str : "", bytes ? bytes->len : 0);
+    if (!bytes) {
+        g_ptr_array_set_size(set->problems, 0);
+        problems_add(set->problems, PROBLEM_ERROR, "cannot be read: %s", cause)->file = g_strdup(path);
+    }
+    if (is_blank)
+        *is_blank = !bytes || strspn(bytes->str, " \t\r\n\xEF\xBB\xBF") == bytes->len;
+    return set;
+}
+
+static json_t *file_input(const char *path, const JobSet *set, bool prune)
+{
+    json_t *jobs = json_array();
+    for (guint i = 0; i < set->jobs->len; i++) {
+        const JobEntry *entry = set->jobs->pdata[i];
+        json_array_append_new(jobs, json_pack("[ssi]", entry->name, entry->definition, entry->line));
+    }
+    g_autofree char *source = g_str_equal(path, STANDARD_INPUT) ? g_strdup("standard input")
+                                                                : g_canonicalize_filename(path, NULL);
+    return json_pack("{so so sb sO sO so}", "path", json_text(path), "source", json_text(source),
+                     "prune", prune, "groups", set->groups, "calendars", set->calendars, "jobs", jobs);
+}
+
+json_t *files_apply(Service *service, const char *const *paths, const ApplyOptions *options,
+                    GError **error)
+{
+    g_autoptr(json_t) known = service_call(service, "config.context", NULL, error);
+    if (!known)
+        return NULL;
+    json_t *calendars = json_object_get(known, "calendars");
+    JobContext context = {service->scheduler.catalog->zones, json_member_text(known, "timezone"),
+                          calendars};
+    g_autoptr(json_t) input = json_pack("{sb s[]}", "dry_run", options->dry_run, "files");
+    g_autoptr(json_t) problems = json_array();
+    bool is_valid = true;
+    for (; *paths; paths++) {
+        bool is_blank;
+        g_autoptr(JobSet) set = files_read(*paths, options->system, &context, &is_blank);
+        g_autoptr(json_t) views = saving_view_problems(set->problems);
+        json_array_extend(problems, views);
+        is_valid &= problems_count(set->problems, PROBLEM_ERROR) == 0;
+        json_object_update(calendars, set->calendars);
+        bool prune = is_blank ? options->prune && !options->spare_empty
+                              : options->prune || set->format == FORMAT_CRONTAB;
+        json_array_append_new(json_object_get(input, "files"), file_input(*paths, set, prune));
+    }
+    json_t *result = is_valid ? service_call(service, "jobs.apply", input, error)
+                              : json_pack("{sb sb s[] si s[]}", "valid", false, "applied", false,
+                                          "problems", "unchanged", 0, "changes");
+    if (result) {
+        json_array_extend(problems, json_object_get(result, "problems"));
+        json_object_set(result, "problems", problems);
+    }
+    return result;
+}
+
+char *files_summarise(const json_t *result)
+{
+    static const char *const ACTIONS[] = {"added", "changed", "removed"};
+    const json_t *changes = json_object_get(result, "changes");
+    GString *text = g_string_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(ACTIONS); i++) {
+        size_t count = 0;
+        for (size_t j = 0; j < json_array_size(changes); j++)
+            count += g_str_equal(json_member_text(json_array_get(changes, j), "action"), ACTIONS[i]);
+        if (count)
+            g_string_append_printf(text, "%zu %s, ", count, ACTIONS[i]);
+    }
+    g_string_append_printf(text, "%" G_GINT64_FORMAT " unchanged",
+                           json_member_integer(result, "unchanged"));
+    return g_string_free(text, FALSE);
+}

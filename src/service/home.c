@@ -1,0 +1,165 @@
+#include "service/home.h"
+
+#include "base/text.h"
+#include "launcher/client.h"
+#include "service/machine.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Only root switches user, and every account can reach this. */
+#define SHARED_FOLDER "/var/lib/duly/runs"
+
+char *home_state_folder(void)
+{
+    return g_build_filename(g_get_user_state_dir(), "duly", NULL);
+}
+
+char *home_record_path(const Home *home, int64_t process_id)
+{
+    return g_strdup_printf("%s/commands-%" G_GINT64_FORMAT, home->folder, process_id);
+}
+
+/* Each process locks the byte of the file `alive` that its id names. The kernel lets go when it
+ * dies, however it dies, and no other process can come to have its id. */
+static struct flock byte_of(int64_t process_id)
+{
+    return (struct flock){.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = process_id, .l_len = 1};
+}
+
+static bool is_alive(Neighbours *neighbours, int64_t process_id)
+{
+    const Home *home = (Home *)neighbours;
+    struct flock lock = byte_of(process_id);
+    return process_id == home->own_id || fcntl(home->alive_fd, F_OFD_GETLK, &lock) != 0 ||
+           lock.l_type != F_UNLCK;
+}
+
+static bool end_leftovers(Neighbours *neighbours, int64_t process_id)
+{
+    g_autofree char *path = home_record_path((Home *)neighbours, process_id);
+    struct stat status;
+    if (lstat(path, &status) != 0)
+        return true;
+    /* Root kills nothing on another account's say-so, and others cannot read root's record. The
+     * launcher, which ends its commands when its client dies, is then all there is. */
+    if (status.st_uid == geteuid() && !launcher_end_leftovers(path))
+        return false;
+    unlink(path);
+    return true;
+}
+
+bool home_announce(Home *home, int64_t process_id, GError **error)
+{
+    struct flock lock = byte_of(process_id);
+    if (fcntl(home->alive_fd, F_OFD_SETLK, &lock) != 0)
+        return error_set_errno(error, "cannot lock %s/alive", home->folder);
+    home->own_id = process_id;
+    return true;
+}
+
+/* What root makes for another account's store must be that account's, or it would be locked out. */
+static bool make_entry(const Home *home, const char *path, mode_t type, GError **error)
+{
+    int result = type == S_IFDIR ? mkdir(path, 0700) : mknod(path, S_IFREG | 0600, 0);
+    if (result != 0)
+        return errno == EEXIST || error_set_errno(error, "cannot create %s", path);
+    bool is_foreign = geteuid() == 0 && home->store_owner != NO_STORE_OWNER;
+    return !is_foreign || lchown(path, home->store_owner, (gid_t)-1) == 0 ||
+           error_set_errno(error, "cannot hand over %s", path);
+}
+
+static Home *home_open(const char *folder, uid_t store_owner, GError **error)
+{
+    Home *home = g_new(Home, 1);
+    *home = (Home){
+        .neighbours = {NULL, is_alive, end_leftovers},
+        .folder = g_strdup(folder),
+        .wake_path = g_build_filename(folder, "wake", NULL),
+        .runs_folder = g_build_filename(folder, "runs", NULL),
+        .shared_runs_folder = g_strdup_printf(SHARED_FOLDER "/%016" G_GINT64_MODIFIER "x",
+                                              text_stable_hash(folder, strlen(folder))),
+        .store_owner = store_owner,
+        .alive_fd = -1,
+    };
+    g_autofree char *alive = g_build_filename(folder, "alive", NULL);
+    if (make_entry(home, folder, S_IFDIR, error) &&
+        make_entry(home, home->runs_folder, S_IFDIR, error) &&
+        make_entry(home, home->wake_path, S_IFREG, error) && make_entry(home, alive, S_IFREG, error)) {
+        home->alive_fd = open(alive, O_RDWR | O_CLOEXEC | O_NOFOLLOW);
+        if (home->alive_fd >= 0)
+            return home;
+        error_set_errno(error, "cannot open %s", alive);
+    }
+    home_free(home);
+    return NULL;
+}
+
+static bool make_parent(const char *path, GError **error)
+{
+    g_autofree char *parent = g_path_get_dirname(path);
+    return g_mkdir_with_parents(parent, 0700) == 0 ||
+           error_set_errno(error, "cannot create %s", parent);
+}
+
+Home *home_open_beside(const char *path, GError **error)
+{
+    struct stat status = {.st_uid = geteuid()};
+    if (stat(path, &status) != 0 && !make_parent(path, error))
+        return NULL;
+    if (S_ISDIR(status.st_mode)) {
+        error_set(error, DULY_ERROR_INVALID, "the store %s is a folder; name a file in it", path);
+        return NULL;
+    }
+    /* Every way of naming the file must lead to one folder. */
+    g_autofree char *real = realpath(path, NULL);
+    g_autofree char *absolute = real ? g_strdup(real) : g_canonicalize_filename(path, NULL);
+    g_autofree char *folder = g_strconcat(absolute, ".d", NULL);
+    Home *home = home_open(folder, status.st_uid, error);
+    if (home)
+        home->neighbours.place = g_strdup("beside the store");
+    return home;
+}
+
+/* A link is made with its content in one step, so processes that race agree on it. */
+static char *read_place_id(const Home *home, GError **error)
+{
+    g_autofree char *path = g_build_filename(home->folder, "place", NULL);
+    g_autofree char *fresh = g_uuid_string_random();
+    if (symlink(fresh, path) == 0 || errno == EEXIST)
+        return g_file_read_link(path, error);
+    error_set_errno(error, "cannot create %s", path);
+    return NULL;
+}
+
+Home *home_open_for_url(const char *url, GError **error)
+{
+    g_autofree char *state = home_state_folder();
+    g_autofree char *folder = g_strdup_printf("%s/store-%016" G_GINT64_MODIFIER "x", state,
+                                              text_stable_hash(url, strlen(url)));
+    Home *home = make_parent(folder, error) ? home_open(folder, NO_STORE_OWNER, error) : NULL;
+    g_autofree char *id = home ? read_place_id(home, error) : NULL;
+    if (!id) {
+        g_clear_pointer(&home, home_free);
+        return NULL;
+    }
+    /* With the host in it, a folder that was copied to another machine is another place. */
+    g_autofree char *host = machine_identity();
+    home->neighbours.place = g_strconcat(host, " ", id, NULL);
+    return home;
+}
+
+void home_free(Home *home)
+{
+    if (home->alive_fd >= 0)
+        close(home->alive_fd);
+    g_free((char *)home->neighbours.place);
+    g_free(home->folder);
+    g_free(home->wake_path);
+    g_free(home->runs_folder);
+    g_free(home->shared_runs_folder);
+    g_free(home);
+}

@@ -1,0 +1,31 @@
+/* A store's folder on this host: who is alive, what they have started, and the runs' own folders.
+ * It lies beside a SQLite file, as FILE.d, and otherwise in the user's state folder. */
+#pragma once
+
+#include "engine/turn.h"
+#include "kinds/account.h"
+
+typedef struct {
+    Neighbours neighbours;
+    char *folder, *wake_path, *runs_folder, *shared_runs_folder;
+    uid_t store_owner; /* or NO_STORE_OWNER */
+    int alive_fd;
+    int64_t own_id; /* once announced */
+} Home;
+
+/* $XDG_STATE_HOME/duly, or ~/.local/state/duly. */
+char *home_state_folder(void);
+
+/* `path` is a SQLite file, which need not exist yet. */
+Home *home_open_beside(const char *path, GError **error);
+
+/* For a store on a server. */
+Home *home_open_for_url(const char *url, GError **error);
+
+void home_free(Home *home);
+
+/* Shows the neighbours that the process with this id is alive, until it exits or frees `home`. */
+bool home_announce(Home *home, int64_t process_id, GError **error);
+
+/* Where the launcher of that process notes its commands. */
+char *home_record_path(const Home *home, int64_t process_id);

@@ -1,0 +1,53 @@
+/* Listing and showing jobs. */
+#include "service/views.h"
+
+typedef json_t *JobView(const Request *request, const JobRecord *record);
+
+static json_t *page_of_jobs(const Request *request, JobView *view)
+{
+    const char *after = json_member_text(request->input, "after");
+    int64_t limit = request_page_size(request);
+    g_autoptr(GPtrArray) records = store_jobs_page(request->turn->db, after ? after : "", limit);
+    json_t *items = json_array();
+    const JobRecord *record = NULL;
+    for (guint i = 0; i < records->len; i++) {
+        record = records->pdata[i];
+        g_autoptr(json_t) item = view(request, record);
+        if (request_matches_tags(request, item))
+            json_array_append(items, item);
+    }
+    return json_pack("{so so}", "items", items, "next",
+                     json_text(record && records->len == limit ? record->name : NULL));
+}
+
+json_t *jobs_list(const Request *request, GError **error G_GNUC_UNUSED)
+{
+    return page_of_jobs(request, view_job);
+}
+
+json_t *jobs_show(const Request *request, GError **error)
+{
+    g_autoptr(JobRecord) record = request_job(request, error);
+    return record ? view_job(request, record) : NULL;
+}
+
+static json_t *named_definition(const Request *request G_GNUC_UNUSED, const JobRecord *record)
+{
+    json_t *item = view_definition(record);
+    json_object_set_new(item, "name", json_text(record->name));
+    return item;
+}
+
+/* Definitions, each with its "name": those of "jobs" or, without any, a page of all. */
+json_t *jobs_dump(const Request *request, GError **error)
+{
+    if (json_array_size(json_object_get(request->input, "jobs")) == 0)
+        return page_of_jobs(request, named_definition);
+    g_autoptr(GPtrArray) records = request_jobs(request, error);
+    if (!records)
+        return NULL;
+    json_t *items = json_array();
+    for (guint i = 0; i < records->len; i++)
+        json_array_append_new(items, named_definition(request, records->pdata[i]));
+    return json_pack("{so sn}", "items", items, "next");
+}

@@ -1,0 +1,93 @@
+/* Creating, changing and removing single jobs. */
+#include "service/saving.h"
+#include "service/views.h"
+
+static bool refuse_errors(const GPtrArray *problems, GError **error)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (guint i = 0; i < problems->len; i++) {
+        const Problem *problem = problems->pdata[i];
+        g_autofree char *line = problem_format(problem);
+        if (problem->severity == PROBLEM_ERROR)
+            g_string_append_printf(text, "%s%s", text->len ? "\n" : "", line);
+    }
+    return text->len == 0 || error_set(error, DULY_ERROR_INVALID, "%s", text->str);
+}
+
+/* Returns the job, with the "problems" that did not stop it. */
+static json_t *save(const Request *request, const char *name, const json_t *definition,
+                    JobRecord *record, GError **error)
+{
+    Edit edit = {request->turn};
+    g_autofree char *source = record ? g_strdup(record->source) : NULL;
+    JobOrigin origin = {source, request->service->actor, .starts_enabled = true};
+    g_autoptr(GPtrArray) problems = problems_new();
+    saving_put(&edit, name, definition, record, &origin, problems);
+    if (!refuse_errors(problems, error) || !edit_finish(&edit, error))
+        return NULL;
+    g_autoptr(JobRecord) saved = turn_find_job(request->turn, name, error);
+    if (!saved)
+        return NULL;
+    json_t *view = view_job(request, saved);
+    json_object_set_new(view, "problems", saving_view_problems(problems));
+    return view;
+}
+
+static json_t *create(const Request *request, const json_t *definition, GError **error)
+{
+    const char *name = json_member_text(request->input, "name");
+    if (!job_name_check(name ? name : "", error))
+        return NULL;
+    g_autoptr(JobRecord) existing = store_jobs_find(request->turn->db, name);
+    if (!existing)
+        return save(request, name, definition, NULL, error);
+    error_set(error, DULY_ERROR_INVALID, "there is a job \"%s\" already; `duly edit %s` changes it",
+              name, name);
+    return NULL;
+}
+
+json_t *jobs_create(const Request *request, GError **error)
+{
+    return create(request, json_object_get(request->input, "definition"), error);
+}
+
+json_t *jobs_copy(const Request *request, GError **error)
+{
+    g_autoptr(JobRecord) record = request_job(request, error);
+    if (!record)
+        return NULL;
+    g_autoptr(json_t) definition = view_definition(record);
+    json_object_set_new(definition, "enabled", json_false());
+    return create(request, definition, error);
+}
+
+/* With "version", only if nobody has changed the job since that one. */
+json_t *jobs_update(const Request *request, GError **error)
+{
+    g_autoptr(JobRecord) record = request_job(request, error);
+    if (!record)
+        return NULL;
+    int64_t version = json_member_integer(request->input, "version");
+    if (version && version != record->version) {
+        error_set(error, DULY_ERROR_CONFLICT, "job \"%s\" was changed by someone else meanwhile",
+                  record->name);
+        return NULL;
+    }
+    return save(request, record->name, json_object_get(request->input, "definition"), record, error);
+}
+
+json_t *jobs_remove(const Request *request, GError **error)
+{
+    g_autoptr(GPtrArray) records = request_jobs(request, error);
+    if (!records)
+        return NULL;
+    Edit edit = {request->turn};
+    g_autoptr(json_t) removed = json_array();
+    for (guint i = 0; i < records->len; i++) {
+        JobRecord *record = records->pdata[i];
+        edit_remove_job(&edit, record);
+        json_array_append_new(removed, json_pack("{so so}", "name", json_text(record->name),
+                                                 "source", json_text(record->source)));
+    }
+    return edit_finish(&edit, error) ? g_steal_pointer(&removed) : NULL;
+}

@@ -1,0 +1,333 @@
+#include "service/node.h"
+
+#include "engine/presence.h"
+#include "kinds/commands.h"
+#include "kinds/kinds.h"
+#include "service/machine.h"
+
+#include <malloc.h>
+#include <sys/random.h>
+#include <sys/timerfd.h>
+#include <unistd.h>
+
+/* The loop must go on reading output, so it waits only briefly for the store and tries again. */
+#define STORE_PATIENCE_US (500 * DULY_MILLISECOND)
+
+/* A process that is not a service gives up on the store after this long, if it has no results. */
+#define OUTAGE_PATIENCE_US (30 * DULY_SECOND)
+
+/* Losing the race for the store is no trouble until it has lasted this long. */
+#define BUSY_TROUBLE_US (5 * DULY_SECOND)
+
+/* Before a sleep this long, caches are given back. */
+#define REST_AFTER_US (5 * DULY_SECOND)
+
+#define NODE_NAME_CHARACTERS G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "._-:=@/"
+
+struct Node {
+    Service *service;
+    NodeOptions options;
+    char *name, *record_path;
+    struct event_base *loop;
+    struct event *timer, *notice, *limit;
+    Kinds kinds;
+    Engine *engine;
+
+    DulyTime armed_for;
+    int64_t deadline_us; /* the end of the budget */
+    bool is_poked, is_draining, has_stepped, has_worked;
+    int64_t failing_since_us;
+    char *trouble; /* the failure last told of */
+};
+
+static void on_timer(evutil_socket_t fd, short what G_GNUC_UNUSED, void *context)
+{
+    Node *node = context;
+    uint64_t expirations;
+    /* The read fails if the clock was set. */
+    node->is_poked |= read(fd, &expirations, sizeof expirations) < 0;
+    node->armed_for = 0;
+}
+
+static void on_notice(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_UNUSED, void *context)
+{
+    Node *node = context;
+    Db *db = node->service->scheduler.db;
+    db->driver->drain(db);
+    node->is_poked = true;
+}
+
+static void on_limit(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_UNUSED,
+                     void *context G_GNUC_UNUSED)
+{
+}
+
+static void on_run(void *context, const Run *run)
+{
+    Node *node = context;
+    node->has_worked = true;
+    if (node->options.observe)
+        node->options.observe(node->options.context, run);
+}
+
+static bool check_name(const char *what, const char *name, GError **error)
+{
+    return (*name && strlen(name) <= JOB_MAX_LABEL && name[strspn(name, NODE_NAME_CHARACTERS)] == '\0') ||
+           error_set(error, DULY_ERROR_INVALID,
+                     "\"%.60s\" cannot name a %s: use letters, digits and . _ - : = @ /", name, what);
+}
+
+static char *join_names(const char *what, const char *const *names, GError **error)
+{
+    for (const char *const *name = names; name && *name; name++)
+        if (!check_name(what, *name, error))
+            return NULL;
+    return names ? g_strjoinv(" ", (char **)names) : g_strdup("");
+}
+
+static bool make_engine(Node *node, int64_t id, GError **error)
+{
+    const NodeOptions *options = &node->options;
+    g_autofree char *tags = join_names("tag", options->tags, error);
+    g_autofree char *groups = tags ? join_names("group", options->groups, error) : NULL;
+    if (!groups || !check_name("node", node->name, error))
+        return false;
+    g_autofree char *host = machine_identity();
+    g_autofree char *boot = options->role == ROLE_SERVICE ? machine_boot_identity() : NULL;
+    EngineOptions engine = {
+        .process = {id, node->name, options->role, host,
+                    (char *)node->service->scheduler.neighbours->place, getpid(), tags, groups,
+                    options->slots},
+        .boot = boot,
+        .max_runs = options->max_runs,
+        .max_chunks = options->max_chunks,
+        .only_job = options->only_job,
+        .last_run_id = options->last_run_id,
+        .observe = on_run,
+        .context = node,
+    };
+    node->engine = engine_new(&node->service->scheduler, &SYSTEM_CLOCK, &node->kinds.executor, &engine);
+    return true;
+}
+
+static bool make_kinds(Node *node, int64_t id, GError **error)
+{
+    const Home *home = node->service->home;
+    node->record_path = home_record_path(home, id);
+    CommandsOptions options = {
+        node->record_path,
+        home->runs_folder,
+        home->shared_runs_folder,
+        {node->options.allow_run_as, node->options.deny_run_as, home->store_owner},
+    };
+    node->kinds = kinds_new(&(KindHost){node->loop, commands_new(node->loop, &options, error)});
+    return node->kinds.host.commands;
+}
+
+static struct event *listen_to(Node *node, int fd, event_callback_fn callback)
+{
+    struct event *event = event_new(node->loop, fd, EV_READ | EV_PERSIST, callback, node);
+    event_add(event, NULL);
+    return event;
+}
+
+static bool make_loop(Node *node, GError **error)
+{
+    node->loop = event_base_new();
+    int timer_fd = node->loop ? timerfd_create(CLOCK_REALTIME, TFD_NONBLOCK | TFD_CLOEXEC) : -1;
+    if (timer_fd < 0)
+        return error_set_errno(error, "cannot make an event loop");
+    node->timer = listen_to(node, timer_fd, on_timer);
+    node->limit = evtimer_new(node->loop, on_limit, NULL);
+    return true;
+}
+
+/* A tick that finds nothing to do never needs to watch, which is slow to stop. */
+static bool watch_store(Node *node, GError **error)
+{
+    Db *db = node->service->scheduler.db;
+    int fd = db->driver->watch(db, error);
+    if (fd >= 0)
+        node->notice = listen_to(node, fd, on_notice);
+    node->is_poked = true;
+    return fd >= 0;
+}
+
+static const char *choose_name(const NodeOptions *options)
+{
+    const char *name = options->name ? options->name : g_getenv("DULY_NODE");
+    return name && *name ? name : g_get_host_name();
+}
+
+Node *node_new(Service *service, const NodeOptions *options, GError **error)
+{
+    g_autoptr(Node) node = g_new0(Node, 1);
+    node->service = service;
+    node->options = *options;
+    node->name = g_strdup(choose_name(options));
+    node->deadline_us = time_add(g_get_monotonic_time(), options->budget_us ? options->budget_us : DULY_FOREVER);
+    uint64_t random = 0;
+    if (getrandom(&random, sizeof random, 0) != sizeof random) {
+        error_set_errno(error, "cannot choose an id");
+        return NULL;
+    }
+    int64_t id = (int64_t)(random >> 2) + 1;
+    if (!home_announce(service->home, id, error) || !make_loop(node, error) ||
+        !make_kinds(node, id, error) || !make_engine(node, id, error))
+        return NULL;
+    if (options->role == ROLE_SERVICE && !watch_store(node, error))
+        return NULL;
+    return g_steal_pointer(&node);
+}
+
+void node_free(Node *node)
+{
+    g_clear_pointer(&node->kinds.host.commands, commands_free);
+    /* Without this the neighbours find the process dead, and others find it silent. */
+    if (node->has_stepped && !node->failing_since_us && engine_call_count(node->engine) == 0)
+        engine_leave(node->engine, NULL);
+    g_clear_pointer(&node->engine, engine_free);
+    int timer_fd = node->timer ? event_get_fd(node->timer) : -1;
+    g_clear_pointer(&node->timer, event_free);
+    if (timer_fd >= 0)
+        close(timer_fd);
+    g_clear_pointer(&node->notice, event_free);
+    g_clear_pointer(&node->limit, event_free);
+    g_clear_pointer(&node->loop, event_base_free);
+    g_free(node->name);
+    g_free(node->record_path);
+    g_free(node->trouble);
+    g_free(node);
+}
+
+const char *node_name(const Node *node)
+{
+    return node->name;
+}
+
+Engine *node_engine(Node *node)
+{
+    return node->engine;
+}
+
+struct event_base *node_loop(Node *node)
+{
+    return node->loop;
+}
+
+void node_poke(Node *node)
+{
+    node->is_poked = true;
+}
+
+void node_drain(Node *node)
+{
+    node->is_draining = true;
+    engine_drain(node->engine);
+}
+
+static void tell_trouble(Node *node, const GError *failure)
+{
+    if (g_strcmp0(node->trouble, failure ? failure->message : NULL) == 0)
+        return;
+    run_set_text(&node->trouble, failure ? failure->message : NULL);
+    if (node->options.trouble)
+        node->options.trouble(node->options.context, failure);
+}
+
+static bool can_ride_out(const Node *node, const GError *failure, int64_t lasted_us)
+{
+    if (engine_call_count(node->engine) > 0)
+        return true;
+    if (failure->code == DULY_ERROR_CONFLICT)
+        return false;
+    return node->options.role == ROLE_SERVICE || lasted_us < OUTAGE_PATIENCE_US;
+}
+
+static bool step(Node *node, GError **error)
+{
+    Db *db = node->service->scheduler.db;
+    int64_t patience_us = db->patience_us;
+    db->patience_us = STORE_PATIENCE_US;
+    g_autoptr(GError) failure = NULL;
+    node->is_poked = false;
+    bool stepped = engine_step(node->engine, &failure);
+    db->patience_us = patience_us;
+    if (stepped) {
+        node->has_stepped = true;
+        node->failing_since_us = 0;
+        tell_trouble(node, NULL);
+        return true;
+    }
+    if (!node->failing_since_us)
+        node->failing_since_us = g_get_monotonic_time();
+    int64_t lasted_us = g_get_monotonic_time() - node->failing_since_us;
+    if (!can_ride_out(node, failure, lasted_us)) {
+        g_propagate_error(error, g_steal_pointer(&failure));
+        return false;
+    }
+    if (failure->code != DULY_ERROR_BUSY || lasted_us >= BUSY_TROUBLE_US)
+        tell_trouble(node, failure);
+    return true;
+}
+
+static void rest(Node *node)
+{
+    const Scheduler *scheduler = &node->service->scheduler;
+    catalog_forget_jobs(scheduler->catalog);
+    scheduler->db->driver->rest(scheduler->db);
+    malloc_trim(0);
+    node->has_worked = false;
+}
+
+/* An absolute timer follows the clock through steps and suspends, and never drifts. */
+static void sleep_until(Node *node, DulyTime wake_at, int64_t longest_us)
+{
+    if (wake_at != node->armed_for) {
+        struct itimerspec moment = {.it_value = {wake_at / DULY_SECOND, wake_at % DULY_SECOND * 1000}};
+        timerfd_settime(event_get_fd(node->timer), TFD_TIMER_ABSTIME | TFD_TIMER_CANCEL_ON_SET,
+                        &moment, NULL);
+        node->armed_for = wake_at;
+    }
+    if (!node->is_draining)
+        longest_us = CLAMP(node->deadline_us - g_get_monotonic_time(), 0, longest_us);
+    if (longest_us <= HEARTBEAT_US)
+        evtimer_add(node->limit, (&(struct timeval){longest_us / DULY_SECOND, longest_us % DULY_SECOND}));
+    event_base_loop(node->loop, EVLOOP_ONCE);
+    evtimer_del(node->limit);
+}
+
+bool node_work(Node *node, int64_t longest_us, GError **error)
+{
+    if (node->has_stepped && !node->is_draining && g_get_monotonic_time() >= node->deadline_us)
+        node_drain(node);
+    DulyTime wake_at = engine_wake_at(node->engine);
+    int64_t sleep_us = wake_at - g_get_real_time();
+    /* The engine never asks for a sleep this long, so the clock has been set back. */
+    bool is_stale = sleep_us > 2 * HEARTBEAT_US;
+    if (sleep_us <= 0 || is_stale || node->is_poked) {
+        bool goes_on = step(node, error);
+        event_base_loop(node->loop, EVLOOP_NONBLOCK | EVLOOP_ONCE);
+        return goes_on;
+    }
+    if (!node->notice)
+        return watch_store(node, error);
+    if (node->has_worked && sleep_us > REST_AFTER_US && engine_call_count(node->engine) == 0)
+        rest(node);
+    sleep_until(node, wake_at, longest_us);
+    return true;
+}
+
+bool node_is_done(const Node *node)
+{
+    if (node->is_draining && node->failing_since_us)
+        return engine_call_count(node->engine) == 0;
+    if (!engine_is_idle(node->engine))
+        return false;
+    if (node->is_draining || node->options.role != ROLE_TICK)
+        return node->is_draining;
+    /* A tick sits out a pause between chunks if its budget outlasts it. */
+    DulyTime rest_ends_at = engine_rest_ends_at(node->engine);
+    return !rest_ends_at ||
+           rest_ends_at - g_get_real_time() >= node->deadline_us - g_get_monotonic_time();
+}

@@ -1,0 +1,56 @@
+/* A working process, put together: the engine, the kinds of job and an event loop that sleeps until
+ * either has something to do. */
+#pragma once
+
+#include "engine/engine.h"
+#include "service/service.h"
+
+#include <event2/event.h>
+
+#define NODE_DEFAULT_SLOTS 256
+
+typedef struct {
+    ProcessRole role;
+    const char *name;                       /* NULL for $DULY_NODE or the host's name */
+    const char *const *tags, *const *groups; /* NULL for none */
+    int64_t slots;
+    const char *const *allow_run_as, *const *deny_run_as; /* NULL for no list */
+
+    int64_t budget_us; /* after this long it starts nothing more; 0 for no limit */
+    int64_t max_runs, max_chunks;
+    const char *only_job;
+    int64_t last_run_id;
+
+    /* Both optional. `trouble` gets each new failure of the store, and NULL when it is back. */
+    void (*observe)(void *context, const Run *run);
+    void (*trouble)(void *context, const GError *error);
+    void *context;
+} NodeOptions;
+
+typedef struct Node Node;
+
+/* Borrows `service` and the lists in `options`. */
+Node *node_new(Service *service, const NodeOptions *options, GError **error);
+
+/* Ends whatever still runs. */
+void node_free(Node *node);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Node, node_free)
+
+const char *node_name(const Node *node);
+Engine *node_engine(Node *node);
+
+/* For the owner's own events, which are handled inside node_work. */
+struct event_base *node_loop(Node *node);
+
+/* Asks for a step, after a change that was made through the node's own Service. */
+void node_poke(Node *node);
+
+/* Starts nothing more, and makes the node done when its runs have ended. */
+void node_drain(Node *node);
+
+/* Takes a step if one is due, or else sleeps until something happens, for at most `longest_us`.
+ * Fails only if the node cannot go on; it rides out failures of the store. */
+bool node_work(Node *node, int64_t longest_us, GError **error);
+
+/* A service is done when it has drained; a tick also when it has nothing left to do. */
+bool node_is_done(const Node *node);

@@ -1,0 +1,59 @@
+/* What an operation is handed, and the operations, by the file that has them. */
+#pragma once
+
+#include "service/service.h"
+
+/* A list comes in pages of at most this many, as {"items": [...], "next": CURSOR or null}. */
+#define PAGE_MAX_ITEMS 1000
+
+typedef struct {
+    Service *service;
+    Turn *turn; /* committed afterwards, unless the operation fails or has ended it */
+    const json_t *input;
+} Request;
+
+/* The store's zone, in which times are typed and shown. */
+const Zone *request_zone(const Request *request);
+
+/* The input's "job", or its "run"; NULL with an error if there is no such thing. */
+JobRecord *request_job(const Request *request, GError **error);
+Run *request_run(const Request *request, GError **error);
+
+/* The jobs named in "jobs" and those that have one of "tags". */
+GPtrArray *request_jobs(const Request *request, GError **error);
+
+/* Reads a time as people type it, in `zone`. Leaves `*time` alone if `key` is absent. */
+bool request_time(const Request *request, const char *key, const Zone *zone, bool is_end,
+                  DulyTime *time, GError **error);
+
+/* The zone of a job, or the store's if the job cannot be read. */
+const Zone *request_job_zone(const Request *request, const JobRecord *record);
+
+/* Whether a definition has one of the input's "tags", or the input has none. */
+bool request_matches_tags(const Request *request, const json_t *definition);
+
+int64_t request_page_size(const Request *request);
+
+typedef json_t *OperationFunction(const Request *request, GError **error);
+
+/* jobs_read.c */
+OperationFunction jobs_list, jobs_show, jobs_dump;
+
+/* jobs_write.c, jobs_apply.c */
+OperationFunction jobs_create, jobs_update, jobs_copy, jobs_remove, jobs_apply;
+
+/* jobs_control.c */
+OperationFunction jobs_enable, jobs_disable, jobs_pause, jobs_resume, jobs_skip, jobs_backfill,
+    jobs_run;
+
+/* runs.c */
+OperationFunction runs_list, runs_show, runs_log, runs_cancel, runs_retry, runs_confirm, runs_reject;
+
+/* config.c */
+OperationFunction config_list, config_set, config_context;
+
+/* status.c */
+OperationFunction status_show, nodes_list;
+
+/* why.c, agenda.c, preview.c */
+OperationFunction jobs_why, agenda_show, schedules_preview;

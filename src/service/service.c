@@ -1,0 +1,75 @@
+#include "service/service.h"
+
+#include "store/schema.h"
+#include "store/sqlite.h"
+
+#include <string.h>
+
+#define SCRATCH_STORE ":memory:"
+
+static char *locate(const char *store)
+{
+    if (!store || !*store)
+        store = g_getenv("DULY_STORE");
+    if (store && *store)
+        return g_strdup(store);
+    g_autofree char *folder = home_state_folder();
+    return g_build_filename(folder, "duly.db", NULL);
+}
+
+static bool is_url(const char *store)
+{
+    return strstr(store, "://");
+}
+
+static bool connect_to(Service *service, const char *store, GError **error)
+{
+    if (is_url(store))
+        return error_set(error, DULY_ERROR_INVALID, "a store is a file's path");
+    service->label = g_strdup(store);
+    if (!g_str_equal(store, SCRATCH_STORE) && !(service->home = home_open_beside(store, error)))
+        return false;
+    service->scheduler.db =
+        sqlite_open(store, service->home ? service->home->wake_path : NULL, &SYSTEM_CLOCK, error);
+    return service->scheduler.db;
+}
+
+static Service *open_at(const char *store, GError **error)
+{
+    static Neighbours nobody = {.place = ""};
+    g_autoptr(Service) service = g_new0(Service, 1);
+    g_autoptr(Account) account = account_of_process();
+    service->actor = g_utf8_make_valid(account->name, -1);
+    service->scheduler.catalog = catalog_new(zones_new(NULL));
+    if (!connect_to(service, store, error))
+        return NULL;
+    service->scheduler.neighbours = service->home ? &service->home->neighbours : &nobody;
+    g_autofree char *timezone = zones_host_name(service->scheduler.catalog->zones);
+    return schema_migrate(service->scheduler.db, timezone, error) ? g_steal_pointer(&service) : NULL;
+}
+
+Service *service_open(const char *store, GError **error)
+{
+    g_autofree char *located = locate(store);
+    if (!g_str_equal(located, SCRATCH_STORE))
+        return open_at(located, error);
+    error_set(error, DULY_ERROR_INVALID, "a store must last, so it cannot be in memory");
+    return NULL;
+}
+
+Service *service_open_or_scratch(const char *store, GError **error)
+{
+    g_autofree char *located = locate(store);
+    bool exists = is_url(located) || g_file_test(located, G_FILE_TEST_EXISTS);
+    return open_at(exists ? located : SCRATCH_STORE, error);
+}
+
+void service_free(Service *service)
+{
+    g_clear_pointer(&service->scheduler.db, db_close);
+    catalog_free(service->scheduler.catalog);
+    g_clear_pointer(&service->home, home_free);
+    g_free(service->label);
+    g_free(service->actor);
+    g_free(service);
+}

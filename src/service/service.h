@@ -1,0 +1,24 @@
+/* An open store, and everything that can be asked of it. An operation takes JSON and returns JSON,
+ * and is one transaction; operations.c lists them. */
+#pragma once
+
+#include "service/home.h"
+
+typedef struct {
+    Scheduler scheduler;
+    Home *home;  /* NULL for a scratch store */
+    char *label; /* where the store is, fit to be shown */
+    char *actor; /* who is asking */
+} Service;
+
+/* `store` is a path or a URL; NULL is $DULY_STORE or the default file. Made on first use. */
+Service *service_open(const char *store, GError **error);
+
+/* For commands that only consult the store: an empty one in memory if it does not exist yet. */
+Service *service_open_or_scratch(const char *store, GError **error);
+
+void service_free(Service *service);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Service, service_free)
+
+/* Borrows `input`, which may be NULL. */
+json_t *service_call(Service *service, const char *operation, const json_t *input, GError **error);

@@ -1,0 +1,158 @@
+/* Whether scheduling is alive, and who is doing it. */
+#include "base/text.h"
+#include "engine/presence.h"
+#include "service/views.h"
+#include "store/queue.h"
+#include "store/runs.h"
+
+#define SHOWN_RUNS 10
+#define SHOWN_PROBLEMS 10
+
+/* How late a due time may be before it means that scheduling has stopped. Ticks come less often. */
+#define OVERDUE_US (15 * DULY_SECOND)
+
+#define WRITER_PATIENCE_US (3 * DULY_SECOND)
+
+static json_t *view_words(const char *words)
+{
+    json_t *list = json_array();
+    g_auto(GStrv) parts = g_strsplit(words, " ", -1);
+    for (char **part = parts; *part; part++)
+        json_array_append_new(list, json_text(*part));
+    return list;
+}
+
+static json_t *view_process(const Process *process)
+{
+    return json_pack("{ss sI so so sI sb so so}", "role", PROCESS_ROLE_NAMES[process->role], "pid",
+                     (json_int_t)process->pid, "host", json_text(process->host), "groups",
+                     view_words(process->groups), "slots", (json_int_t)process->slots, "draining",
+                     process->draining, "started_at", json_time(process->started_at), "seen_at",
+                     json_time(process->seen_at));
+}
+
+static json_t *view_node(Turn *turn, const NodeRecord *node, const GPtrArray *processes,
+                         const GPtrArray *claims)
+{
+    json_t *live = json_array();
+    const char *tags = node->tags;
+    for (guint i = 0; i < processes->len; i++) {
+        const Process *process = processes->pdata[i];
+        if (g_str_equal(process->node, node->name) && process_is_live(turn, process)) {
+            json_array_append_new(live, view_process(process));
+            tags = process->tags;
+        }
+    }
+    int running = 0;
+    for (guint i = 0; i < claims->len; i++)
+        running += g_str_equal(((const Claim *)claims->pdata[i])->node, node->name);
+    bool is_live = json_array_size(live) > 0 || turn->now - node->ticked_at <= TICK_PRESENCE_US;
+    return json_pack("{so sb so si so so so}", "name", json_text(node->name), "live", is_live, "tags",
+                     view_words(tags), "running", running, "last_seen_at", json_time(node->seen_at),
+                     "last_tick_at", json_time(node->ticked_at), "processes", live);
+}
+
+json_t *nodes_list(const Request *request, GError **error G_GNUC_UNUSED)
+{
+    Db *db = request->turn->db;
+    g_autoptr(GPtrArray) nodes = store_nodes_list(db);
+    g_autoptr(GPtrArray) processes = store_processes_list(db);
+    g_autoptr(GPtrArray) claims = store_queue_claims(db);
+    json_t *views = json_array();
+    for (guint i = 0; i < nodes->len; i++)
+        json_array_append_new(views, view_node(request->turn, nodes->pdata[i], processes, claims));
+    return views;
+}
+
+static const char *scheduling_of(Turn *turn)
+{
+    const GPtrArray *takers = turn_takers(turn);
+    for (guint i = 0; i < takers->len; i++)
+        if (((const Process *)takers->pdata[i])->role == ROLE_SERVICE)
+            return "service";
+    return takers->len ? "ticks" : "none";
+}
+
+static void find_broken_jobs(Turn *turn, json_t *problems)
+{
+    g_autoptr(GPtrArray) broken = store_jobs_broken(turn->db);
+    for (guint i = 0; i < MIN(broken->len, SHOWN_PROBLEMS); i++) {
+        const JobRecord *record = broken->pdata[i];
+        json_array_append_new(problems, json_sprintf("Job %s cannot be used: %s", record->name, record->error));
+    }
+    if (broken->len > SHOWN_PROBLEMS)
+        json_array_append_new(problems, json_sprintf("Nor can %u more", broken->len - SHOWN_PROBLEMS));
+}
+
+static void find_abandoned_runs(Turn *turn, json_t *problems)
+{
+    g_autoptr(GPtrArray) processes = store_processes_list(turn->db);
+    g_autoptr(GPtrArray) claims = store_queue_claims(turn->db);
+    for (guint i = 0; i < processes->len; i++) {
+        const Process *process = processes->pdata[i];
+        int count = 0;
+        for (guint j = 0; j < claims->len; j++)
+            count += ((const Claim *)claims->pdata[j])->process_id == process->id;
+        if (count > 0 && !process_is_live(turn, process))
+            json_array_append_new(
+                problems, json_sprintf("Process %" G_GINT64_FORMAT " on %s is dead or silent, with %d run%s not yet given up",
+                                       process->pid, process->node, count, text_plural(count)));
+    }
+}
+
+/* A process that is stopped inside a transaction holds up all the others. */
+static void try_writing(Db *db, json_t *problems)
+{
+    int64_t patience_us = db->patience_us;
+    db->patience_us = WRITER_PATIENCE_US;
+    g_autoptr(GError) error = NULL;
+    DulyTime now;
+    if (db_begin(db, DB_WRITE, &now, &error))
+        db_rollback(db);
+    else
+        json_array_append_new(problems, json_text(error->message));
+    db->patience_us = patience_us;
+}
+
+static json_t *view_waiting_runs(const Request *request)
+{
+    RunFilter filter = {.states = 1U << RUN_QUEUED | 1U << RUN_NEEDS_CONFIRMATION,
+                        .to = DULY_NEVER,
+                        .limit = SHOWN_RUNS};
+    g_autoptr(GPtrArray) runs = store_runs_list(request->turn->db, &filter);
+    return view_runs(request, runs);
+}
+
+json_t *status_show(const Request *request, GError **error)
+{
+    Turn *turn = request->turn;
+    const char *scheduling = scheduling_of(turn);
+    int64_t allowance_us = g_str_equal(scheduling, "ticks") ? TICK_PRESENCE_US : OVERDUE_US;
+    JobCounts jobs = store_jobs_count(turn->db, turn->now, turn->now - allowance_us);
+    QueueCounts runs = store_queue_count(turn->db);
+    bool is_paused = turn->head.paused_until > turn->now;
+
+    g_autoptr(json_t) problems = json_array();
+    if (jobs.overdue > 0 && !is_paused)
+        json_array_append_new(
+            problems, json_sprintf("%" G_GINT64_FORMAT " job%s overdue: %s", jobs.overdue,
+                                   jobs.overdue == 1 ? " is" : "s are",
+                                   g_str_equal(scheduling, "none") ? "nothing is scheduling"
+                                                                   : "scheduling is not advancing"));
+    find_broken_jobs(turn, problems);
+    find_abandoned_runs(turn, problems);
+    g_autoptr(json_t) status = json_pack(
+        "{so ss sb so so s{sI sI sI sI} s{sI sI sI} so so sO}", "store",
+        json_text(request->service->label), "scheduling", scheduling, "paused", is_paused,
+        "paused_until", json_time(is_paused ? turn->head.paused_until : 0), "next_due_at",
+        json_time(store_queue_next_events(turn->db).due_at), "jobs", "total", (json_int_t)jobs.total,
+        "enabled", (json_int_t)jobs.enabled, "paused", (json_int_t)jobs.paused, "overdue",
+        (json_int_t)jobs.overdue, "runs", "running", (json_int_t)runs.running, "queued",
+        (json_int_t)runs.queued, "needs_confirmation", (json_int_t)runs.asking, "waiting",
+        view_waiting_runs(request), "nodes", nodes_list(request, NULL), "problems", problems);
+    if (!turn_commit(turn, error))
+        return NULL;
+    try_writing(request->service->scheduler.db, problems);
+    json_object_set_new(status, "healthy", json_boolean(json_array_size(problems) == 0));
+    return g_steal_pointer(&status);
+}
