@@ -45,6 +45,8 @@ core = declare_dependency(
   include_directories: source_root,
   dependencies: libraries)
 
+executable('duly', cli_sources, dependencies: core, install: true)
+
 # Bound at start, so that no supervisor resolves the same symbols again after its fork.
 executable('duly-launcher', launcher_sources,
   include_directories: source_root, link_args: '-Wl,-z,now',

@@ -36,7 +36,12 @@ gboolean json_member_is_true(const json_t *object, const char *key)
 
 DulyTime json_member_time(const json_t *object, const char *key)
 {
-    const char *text = json_member_text(object, key);
+    return json_time_value(json_object_get(object, key));
+}
+
+DulyTime json_time_value(const json_t *value)
+{
+    const char *text = json_string_value(value);
     g_autoptr(GDateTime) time = text ? g_date_time_new_from_iso8601(text, NULL) : NULL;
     return time ? g_date_time_to_unix(time) * DULY_SECOND + g_date_time_get_microsecond(time) : 0;
 }

@@ -20,7 +20,8 @@ const char *json_member_text(const json_t *object, const char *key);
 int64_t json_member_integer(const json_t *object, const char *key);
 gboolean json_member_is_true(const json_t *object, const char *key);
 
-/* The instant in a member that json_time made, or 0. */
+/* The instant in a value or a member that json_time made, or 0. */
+DulyTime json_time_value(const json_t *value);
 DulyTime json_member_time(const json_t *object, const char *key);
 
 /* Compact text with the members in their order, to be freed with g_free. */

@@ -1,1 +1,4 @@
-core_sources += files()
+cli_sources += files('cli.c', 'control.c', 'define.c', 'difference.c', 'drive.c', 'editor.c',
+                     'files.c', 'follow.c', 'init.c', 'jobs.c', 'journal.c', 'main.c', 'options.c',
+                     'present.c', 'runs.c', 'store.c', 'terminal.c', 'timeline.c', 'times.c',
+                     'worker.c')

@@ -37,7 +37,8 @@ static Account *look_up(const char *name, uid_t uid)
     if (!found)
         return NULL;
     Account *account = g_rc_box_new0(Account);
-    *account = (Account){g_strdup(entry.pw_name), g_strdup(entry.pw_dir), entry.pw_uid, entry.pw_gid};
+    *account =
+        (Account){g_strdup(entry.pw_name), g_strdup(entry.pw_dir), entry.pw_uid, entry.pw_gid};
     return account;
 }
 
@@ -116,7 +117,8 @@ static bool check_root_may_use(const Account *account, uid_t usual, const RunAsP
 static Account *choose(const char *user, const RunAsPolicy *policy, GError **error)
 {
     bool is_root = geteuid() == 0;
-    uid_t usual = is_root && policy->store_owner != NO_STORE_OWNER ? policy->store_owner : geteuid();
+    uid_t usual =
+        is_root && policy->store_owner != NO_STORE_OWNER ? policy->store_owner : geteuid();
     g_autoptr(Account) account = user                 ? look_up_user(user)
                                  : usual == geteuid() ? account_of_process()
                                                       : look_up(NULL, usual);
@@ -126,7 +128,8 @@ static Account *choose(const char *user, const RunAsPolicy *policy, GError **err
     }
     account->needs_switch = account->uid != geteuid();
     if (!is_root && account->needs_switch) {
-        error_set(error, DULY_ERROR_CONFLICT, "Duly does not run as root, so it cannot switch user");
+        error_set(error, DULY_ERROR_CONFLICT,
+                  "Duly does not run as root, so it cannot switch user");
         return NULL;
     }
     if (is_root && (account->needs_switch || policy->denied))

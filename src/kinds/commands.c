@@ -139,8 +139,8 @@ Commands *commands_new(struct event_base *loop, const CommandsOptions *options, 
     commands->running = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free);
     commands->accounts =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)account_unref);
-    commands->readable =
-        event_new(loop, launcher_fd(commands->launcher), EV_READ | EV_PERSIST, on_readable, commands);
+    commands->readable = event_new(loop, launcher_fd(commands->launcher), EV_READ | EV_PERSIST,
+                                   on_readable, commands);
     event_add(commands->readable, NULL);
     return commands;
 }

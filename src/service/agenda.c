@@ -44,7 +44,8 @@ static Timetable *peak_hours(const Request *request)
 /* Peak hours are whole minutes, so a look at each minute of the run finds them. */
 static bool touches_peak(const Agenda *agenda, const Slot *slot)
 {
-    for (DulyTime time = slot->start; time < MIN(slot->end, slot->start + DULY_DAY); time += DULY_MINUTE)
+    for (DulyTime time = slot->start; time < MIN(slot->end, slot->start + DULY_DAY);
+         time += DULY_MINUTE)
         if (timetable_exception_at(agenda->peak, time))
             return true;
     return timetable_exception_at(agenda->peak, slot->end - 1);
@@ -71,8 +72,8 @@ static json_t *plan_job(Agenda *agenda, const JobRecord *record, Job *job)
     }
     g_ptr_array_add(agenda->jobs, job_ref(job));
     return json_pack("{ss so so so}", "name", job->name, "usual_duration_seconds",
-                     usual_us ? json_real((double)usual_us / DULY_SECOND) : json_null(), "times", times,
-                     "more_from", json_time(due <= agenda->to ? due : 0));
+                     usual_us ? json_real((double)usual_us / DULY_SECOND) : json_null(), "times",
+                     times, "more_from", json_time(due <= agenda->to ? due : 0));
 }
 
 static json_t *plan_jobs(Agenda *agenda, const Request *request)
@@ -85,8 +86,9 @@ static json_t *plan_jobs(Agenda *agenda, const Request *request)
         for (guint i = 0; i < count; i++) {
             const JobRecord *record = page->pdata[i];
             run_set_text(&after, record->name);
-            g_autoptr(Job) job =
-                record->next_due_at <= agenda->to ? turn_parse_job(agenda->turn, record, NULL) : NULL;
+            g_autoptr(Job) job = record->next_due_at <= agenda->to
+                                     ? turn_parse_job(agenda->turn, record, NULL)
+                                     : NULL;
             json_t *view = job && request_matches_tags(request, job->definition)
                                ? plan_job(agenda, record, job)
                                : NULL;
@@ -182,6 +184,6 @@ json_t *agenda_show(const Request *request, GError **error)
         return NULL;
     json_t *views = plan_jobs(&agenda, request);
     find_collisions(&agenda);
-    return json_pack("{so so so}", "from", json_time(agenda.from), "to", json_time(agenda.to), "jobs",
-                     views);
+    return json_pack("{so so so}", "from", json_time(agenda.from), "to", json_time(agenda.to),
+                     "jobs", views);
 }

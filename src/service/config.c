@@ -15,7 +15,8 @@ json_t *config_list(const Request *request, GError **error)
     for (const Setting *setting = SETTINGS; setting->key; setting++) {
         const char *value = json_member_text(stored, setting->key);
         if (!only || setting == only)
-            json_object_set_new(values, setting->key, json_string(value ? value : setting->fallback));
+            json_object_set_new(values, setting->key,
+                                json_string(value ? value : setting->fallback));
     }
     return values;
 }
@@ -50,8 +51,9 @@ json_t *config_context(const Request *request, GError **error G_GNUC_UNUSED)
     const char *name;
     json_t *slots;
     json_object_foreach(catalog->groups, name, slots)
-        json_object_set_new(groups, name,
-                            json_pack("{sI}", "slots", (json_int_t)catalog_group_slots(catalog, name, 0)));
+        json_object_set_new(
+            groups, name,
+            json_pack("{sI}", "slots", (json_int_t)catalog_group_slots(catalog, name, 0)));
     return json_pack("{ss so so}", "timezone", catalog->settings.timezone, "groups", groups,
                      "calendars", json_copy(catalog->calendars));
 }

@@ -15,7 +15,8 @@ static GString *read_bytes(const char *path)
         return NULL;
     GString *bytes = g_string_new(NULL);
     char block[65536];
-    for (size_t size; bytes->len <= JOB_SET_MAX_BYTES && (size = fread(block, 1, sizeof block, file));)
+    for (size_t size;
+         bytes->len <= JOB_SET_MAX_BYTES && (size = fread(block, 1, sizeof block, file));)
         g_string_append_len(bytes, block, (gssize)size);
     int cause = ferror(file) ? errno : 0;
     if (file != stdin)
@@ -37,7 +38,8 @@ JobSet *files_read(const char *path, bool system, const JobContext *context, boo
     JobSet *set = job_set_read(&source, bytes ? bytes->str : "", bytes ? bytes->len : 0);
     if (!bytes) {
         g_ptr_array_set_size(set->problems, 0);
-        problems_add(set->problems, PROBLEM_ERROR, "cannot be read: %s", cause)->file = g_strdup(path);
+        problems_add(set->problems, PROBLEM_ERROR, "cannot be read: %s", cause)->file =
+            g_strdup(path);
     }
     if (is_blank)
         *is_blank = !bytes || strspn(bytes->str, " \t\r\n\xEF\xBB\xBF") == bytes->len;
@@ -49,12 +51,15 @@ static json_t *file_input(const char *path, const JobSet *set, bool prune)
     json_t *jobs = json_array();
     for (guint i = 0; i < set->jobs->len; i++) {
         const JobEntry *entry = set->jobs->pdata[i];
-        json_array_append_new(jobs, json_pack("[ssi]", entry->name, entry->definition, entry->line));
+        json_array_append_new(jobs,
+                              json_pack("[ssi]", entry->name, entry->definition, entry->line));
     }
-    g_autofree char *source = g_str_equal(path, STANDARD_INPUT) ? g_strdup("standard input")
-                                                                : g_canonicalize_filename(path, NULL);
+    g_autofree char *source = g_str_equal(path, STANDARD_INPUT)
+                                  ? g_strdup("standard input")
+                                  : g_canonicalize_filename(path, NULL);
     return json_pack("{so so sb sO sO so}", "path", json_text(path), "source", json_text(source),
-                     "prune", prune, "groups", set->groups, "calendars", set->calendars, "jobs", jobs);
+                     "prune", prune, "groups", set->groups, "calendars", set->calendars, "jobs",
+                     jobs);
 }
 
 json_t *files_apply(Service *service, const char *const *paths, const ApplyOptions *options,
@@ -66,15 +71,18 @@ json_t *files_apply(Service *service, const char *const *paths, const ApplyOptio
     json_t *calendars = json_object_get(known, "calendars");
     JobContext context = {service->scheduler.catalog->zones, json_member_text(known, "timezone"),
                           calendars};
-    g_autoptr(json_t) input = json_pack("{sb s[]}", "dry_run", options->dry_run, "files");
+    g_autoptr(json_t) input =
+        json_pack("{sb sb s[]}", "dry_run", options->dry_run, "check", options->is_check, "files");
     g_autoptr(json_t) problems = json_array();
     bool is_valid = true;
+    json_int_t job_count = 0;
     for (; *paths; paths++) {
         bool is_blank;
         g_autoptr(JobSet) set = files_read(*paths, options->system, &context, &is_blank);
         g_autoptr(json_t) views = saving_view_problems(set->problems);
         json_array_extend(problems, views);
         is_valid &= problems_count(set->problems, PROBLEM_ERROR) == 0;
+        job_count += set->jobs->len;
         json_object_update(calendars, set->calendars);
         bool prune = is_blank ? options->prune && !options->spare_empty
                               : options->prune || set->format == FORMAT_CRONTAB;
@@ -86,6 +94,7 @@ json_t *files_apply(Service *service, const char *const *paths, const ApplyOptio
     if (result) {
         json_array_extend(problems, json_object_get(result, "problems"));
         json_object_set(result, "problems", problems);
+        json_object_set_new(result, "jobs", json_integer(job_count));
     }
     return result;
 }
@@ -98,7 +107,8 @@ char *files_summarise(const json_t *result)
     for (size_t i = 0; i < G_N_ELEMENTS(ACTIONS); i++) {
         size_t count = 0;
         for (size_t j = 0; j < json_array_size(changes); j++)
-            count += g_str_equal(json_member_text(json_array_get(changes, j), "action"), ACTIONS[i]);
+            count +=
+                g_str_equal(json_member_text(json_array_get(changes, j), "action"), ACTIONS[i]);
         if (count)
             g_string_append_printf(text, "%zu %s, ", count, ACTIONS[i]);
     }

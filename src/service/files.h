@@ -5,16 +5,18 @@
 #include "service/service.h"
 
 typedef struct {
-    bool system;  /* crontabs have a user column */
-    bool prune;   /* always so for a crontab, where a changed line is a new job */
+    bool system; /* crontabs have a user column */
+    bool prune;  /* always so for a crontab, where a changed line is a new job */
     bool dry_run;
+    bool is_check;    /* with `dry_run`: about the files alone, not what they would change */
     bool spare_empty; /* an empty file removes nothing: it may be about to be written */
 } ApplyOptions;
 
 /* "-" is standard input. What cannot be read is among the set's problems. */
 JobSet *files_read(const char *path, bool system, const JobContext *context, bool *is_blank);
 
-/* Returns what jobs.apply does, with the files' own problems; NULL only if the store fails. */
+/* Returns what jobs.apply does, with the files' own problems and their number of "jobs"; NULL only
+ * if the store fails. */
 json_t *files_apply(Service *service, const char *const *paths, const ApplyOptions *options,
                     GError **error);
 

@@ -27,7 +27,8 @@ char *home_record_path(const Home *home, int64_t process_id)
  * dies, however it dies, and no other process can come to have its id. */
 static struct flock byte_of(int64_t process_id)
 {
-    return (struct flock){.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = process_id, .l_len = 1};
+    return (struct flock){
+        .l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = process_id, .l_len = 1};
 }
 
 static bool is_alive(Neighbours *neighbours, int64_t process_id)
@@ -88,7 +89,8 @@ static Home *home_open(const char *folder, uid_t store_owner, GError **error)
     g_autofree char *alive = g_build_filename(folder, "alive", NULL);
     if (make_entry(home, folder, S_IFDIR, error) &&
         make_entry(home, home->runs_folder, S_IFDIR, error) &&
-        make_entry(home, home->wake_path, S_IFREG, error) && make_entry(home, alive, S_IFREG, error)) {
+        make_entry(home, home->wake_path, S_IFREG, error) &&
+        make_entry(home, alive, S_IFREG, error)) {
         home->alive_fd = open(alive, O_RDWR | O_CLOEXEC | O_NOFOLLOW);
         if (home->alive_fd >= 0)
             return home;

@@ -1,9 +1,9 @@
 /* Applying files, whole or not at all.
  *
- * In: {"dry_run", "files": [{"path", "source", "prune", "groups", "calendars",
+ * In: {"dry_run", "check", "files": [{"path", "source", "prune", "groups", "calendars",
  *                            "jobs": [[NAME, DEFINITION AS TEXT, LINE]]}]}
- * Out: {"valid", "applied", "problems", "unchanged", "changes": [{"action", "kind", "name"}]}. In a dry run,
- * each change also has "before" and "after". */
+ * Out: {"valid", "applied", "problems", "unchanged", "changes": [{"action", "kind", "name"}]}. In a
+ * dry run, each change also has "before" and "after". */
 #include "engine/fire.h"
 #include "engine/reschedule.h"
 #include "service/saving.h"
@@ -12,7 +12,7 @@
 typedef struct {
     const Request *request;
     Edit edit;
-    bool dry_run;
+    bool shows_difference, is_check;
     GPtrArray *problems;
     GHashTable *paths; /* the names of the jobs applied, to the paths of their files */
     json_t *changes;
@@ -24,8 +24,9 @@ static void note_change(Applying *applying, const char *kind, const char *name, 
                         json_t *after)
 {
     const char *action = !before ? "added" : !after ? "removed" : "changed";
-    json_t *change = json_pack("{ss ss so}", "action", action, "kind", kind, "name", json_text(name));
-    if (applying->dry_run) {
+    json_t *change =
+        json_pack("{ss ss so}", "action", action, "kind", kind, "name", json_text(name));
+    if (applying->shows_difference) {
         json_object_set(change, "before", before ? before : json_null());
         json_object_set(change, "after", after ? after : json_null());
     }
@@ -83,7 +84,7 @@ static void put_declarations(Applying *applying, const json_t *file)
 static void note_job_change(Applying *applying, const char *name, json_t *before)
 {
     g_autoptr(JobRecord) saved =
-        applying->dry_run ? store_jobs_find(applying->edit.turn->db, name) : NULL;
+        applying->shows_difference ? store_jobs_find(applying->edit.turn->db, name) : NULL;
     note_change(applying, "job", name, before, saved ? view_definition(saved) : json_true());
 }
 
@@ -92,7 +93,8 @@ static void put_job(Applying *applying, const json_t *file, const char *name, co
     const char *source = json_member_text(file, "source");
     const char *other_path = g_hash_table_lookup(applying->paths, name);
     if (other_path) {
-        problems_add(applying->problems, PROBLEM_ERROR, "job \"%s\" is also in %s", name, other_path);
+        problems_add(applying->problems, PROBLEM_ERROR, "job \"%s\" is also in %s", name,
+                     other_path);
         return;
     }
     g_hash_table_insert(applying->paths, (char *)name, (char *)json_member_text(file, "path"));
@@ -103,9 +105,10 @@ static void put_job(Applying *applying, const json_t *file, const char *name, co
         applying->unchanged++;
         return;
     }
-    if (has_moved)
+    if (has_moved && !applying->is_check)
         problems_add(applying->problems, PROBLEM_WARNING, "job \"%s\" replaces the one %s%s", name,
-                     record->source ? "from " : "made by hand", record->source ? record->source : "");
+                     record->source ? "from " : "made by hand",
+                     record->source ? record->source : "");
     g_autoptr(json_t) before = record ? view_definition(record) : NULL;
     g_autoptr(json_t) definition = json_loads(text, 0, NULL);
     JobOrigin origin = {source, applying->request->service->actor, .starts_enabled = true};
@@ -155,7 +158,9 @@ json_t *jobs_apply(const Request *request, GError **error G_GNUC_UNUSED)
     g_autoptr(GHashTable) paths = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(json_t) changes = json_array();
     bool dry_run = json_member_is_true(request->input, "dry_run");
-    Applying applying = {request, {request->turn}, dry_run, problems, paths, changes};
+    bool is_check = json_member_is_true(request->input, "check");
+    Applying applying = {request, {request->turn}, dry_run && !is_check, is_check, problems,
+                         paths,   changes};
 
     const json_t *files = json_object_get(request->input, "files");
     void (*const passes[])(Applying *, const json_t *) = {put_declarations, put_jobs, prune};

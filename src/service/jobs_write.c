@@ -73,7 +73,8 @@ json_t *jobs_update(const Request *request, GError **error)
                   record->name);
         return NULL;
     }
-    return save(request, record->name, json_object_get(request->input, "definition"), record, error);
+    return save(request, record->name, json_object_get(request->input, "definition"), record,
+                error);
 }
 
 json_t *jobs_remove(const Request *request, GError **error)

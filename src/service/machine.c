@@ -30,6 +30,6 @@ char *machine_boot_identity(void)
     g_autofree char *status = read_or_empty("/proc/1/stat");
     const char *name_end = strrchr(status, ')');
     g_auto(GStrv) fields = g_strsplit(name_end ? name_end + 2 : "", " ", -1);
-    return g_strconcat(boot, " ",
-                       g_strv_length(fields) > START_TIME_FIELD ? fields[START_TIME_FIELD] : "", NULL);
+    return g_strconcat(
+        boot, " ", g_strv_length(fields) > START_TIME_FIELD ? fields[START_TIME_FIELD] : "", NULL);
 }

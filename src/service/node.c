@@ -72,9 +72,11 @@ static void on_run(void *context, const Run *run)
 
 static bool check_name(const char *what, const char *name, GError **error)
 {
-    return (*name && strlen(name) <= JOB_MAX_LABEL && name[strspn(name, NODE_NAME_CHARACTERS)] == '\0') ||
+    return (*name && strlen(name) <= JOB_MAX_LABEL &&
+            name[strspn(name, NODE_NAME_CHARACTERS)] == '\0') ||
            error_set(error, DULY_ERROR_INVALID,
-                     "\"%.60s\" cannot name a %s: use letters, digits and . _ - : = @ /", name, what);
+                     "\"%.60s\" cannot name a %s: use letters, digits and . _ - : = @ /", name,
+                     what);
 }
 
 static char *join_names(const char *what, const char *const *names, GError **error)
@@ -106,7 +108,8 @@ static bool make_engine(Node *node, int64_t id, GError **error)
         .observe = on_run,
         .context = node,
     };
-    node->engine = engine_new(&node->service->scheduler, &SYSTEM_CLOCK, &node->kinds.executor, &engine);
+    node->engine =
+        engine_new(&node->service->scheduler, &SYSTEM_CLOCK, &node->kinds.executor, &engine);
     return true;
 }
 
@@ -165,7 +168,8 @@ Node *node_new(Service *service, const NodeOptions *options, GError **error)
     node->service = service;
     node->options = *options;
     node->name = g_strdup(choose_name(options));
-    node->deadline_us = time_add(g_get_monotonic_time(), options->budget_us ? options->budget_us : DULY_FOREVER);
+    node->deadline_us =
+        time_add(g_get_monotonic_time(), options->budget_us ? options->budget_us : DULY_FOREVER);
     uint64_t random = 0;
     if (getrandom(&random, sizeof random, 0) != sizeof random) {
         error_set_errno(error, "cannot choose an id");
@@ -284,7 +288,8 @@ static void rest(Node *node)
 static void sleep_until(Node *node, DulyTime wake_at, int64_t longest_us)
 {
     if (wake_at != node->armed_for) {
-        struct itimerspec moment = {.it_value = {wake_at / DULY_SECOND, wake_at % DULY_SECOND * 1000}};
+        struct itimerspec moment = {
+            .it_value = {wake_at / DULY_SECOND, wake_at % DULY_SECOND * 1000}};
         timerfd_settime(event_get_fd(node->timer), TFD_TIMER_ABSTIME | TFD_TIMER_CANCEL_ON_SET,
                         &moment, NULL);
         node->armed_for = wake_at;
@@ -292,7 +297,8 @@ static void sleep_until(Node *node, DulyTime wake_at, int64_t longest_us)
     if (!node->is_draining)
         longest_us = CLAMP(node->deadline_us - g_get_monotonic_time(), 0, longest_us);
     if (longest_us <= HEARTBEAT_US)
-        evtimer_add(node->limit, (&(struct timeval){longest_us / DULY_SECOND, longest_us % DULY_SECOND}));
+        evtimer_add(node->limit,
+                    (&(struct timeval){longest_us / DULY_SECOND, longest_us % DULY_SECOND}));
     event_base_loop(node->loop, EVLOOP_ONCE);
     evtimer_del(node->limit);
 }

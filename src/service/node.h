@@ -11,7 +11,7 @@
 
 typedef struct {
     ProcessRole role;
-    const char *name;                       /* NULL for $DULY_NODE or the host's name */
+    const char *name;                        /* NULL for $DULY_NODE or the host's name */
     const char *const *tags, *const *groups; /* NULL for none */
     int64_t slots;
     const char *const *allow_run_as, *const *deny_run_as; /* NULL for no list */

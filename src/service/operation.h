@@ -47,7 +47,8 @@ OperationFunction jobs_enable, jobs_disable, jobs_pause, jobs_resume, jobs_skip,
     jobs_run;
 
 /* runs.c */
-OperationFunction runs_list, runs_show, runs_log, runs_cancel, runs_retry, runs_confirm, runs_reject;
+OperationFunction runs_list, runs_show, runs_log, runs_cancel, runs_retry, runs_confirm,
+    runs_reject;
 
 /* config.c */
 OperationFunction config_list, config_set, config_context;

@@ -1,11 +1,11 @@
 /* Finding runs, reading their logs and acting on them. */
+#include "store/runs.h"
 #include "base/text.h"
 #include "engine/control.h"
 #include "engine/presence.h"
 #include "engine/recover.h"
 #include "service/views.h"
 #include "store/logs.h"
-#include "store/runs.h"
 
 static bool read_states(const Request *request, unsigned *states, GError **error)
 {
@@ -110,7 +110,8 @@ json_t *runs_log(const Request *request, GError **error)
     for (guint i = 0; i < pieces->len; i++) {
         const LogPiece *piece = pieces->pdata[i];
         g_autofree char *data = g_base64_encode(piece->bytes->data, piece->bytes->len);
-        json_array_append_new(views, json_pack("{sI ss}", "start", (json_int_t)piece->start, "data", data));
+        json_array_append_new(
+            views, json_pack("{sI ss}", "start", (json_int_t)piece->start, "data", data));
     }
     return json_pack("{so so sb}", "run", view_run_explained(request, run), "pieces", views,
                      "has_service", is_served(request->turn));

@@ -45,7 +45,8 @@ static Service *open_at(const char *store, GError **error)
         return NULL;
     service->scheduler.neighbours = service->home ? &service->home->neighbours : &nobody;
     g_autofree char *timezone = zones_host_name(service->scheduler.catalog->zones);
-    return schema_migrate(service->scheduler.db, timezone, error) ? g_steal_pointer(&service) : NULL;
+    return schema_migrate(service->scheduler.db, timezone, error) ? g_steal_pointer(&service)
+                                                                  : NULL;
 }
 
 Service *service_open(const char *store, GError **error)

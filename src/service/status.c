@@ -47,9 +47,10 @@ static json_t *view_node(Turn *turn, const NodeRecord *node, const GPtrArray *pr
     for (guint i = 0; i < claims->len; i++)
         running += g_str_equal(((const Claim *)claims->pdata[i])->node, node->name);
     bool is_live = json_array_size(live) > 0 || turn->now - node->ticked_at <= TICK_PRESENCE_US;
-    return json_pack("{so sb so si so so so}", "name", json_text(node->name), "live", is_live, "tags",
-                     view_words(tags), "running", running, "last_seen_at", json_time(node->seen_at),
-                     "last_tick_at", json_time(node->ticked_at), "processes", live);
+    return json_pack("{so sb so si so so so}", "name", json_text(node->name), "live", is_live,
+                     "tags", view_words(tags), "running", running, "last_seen_at",
+                     json_time(node->seen_at), "last_tick_at", json_time(node->ticked_at),
+                     "processes", live);
 }
 
 json_t *nodes_list(const Request *request, GError **error G_GNUC_UNUSED)
@@ -78,10 +79,12 @@ static void find_broken_jobs(Turn *turn, json_t *problems)
     g_autoptr(GPtrArray) broken = store_jobs_broken(turn->db);
     for (guint i = 0; i < MIN(broken->len, SHOWN_PROBLEMS); i++) {
         const JobRecord *record = broken->pdata[i];
-        json_array_append_new(problems, json_sprintf("Job %s cannot be used: %s", record->name, record->error));
+        json_array_append_new(
+            problems, json_sprintf("Job %s cannot be used: %s", record->name, record->error));
     }
     if (broken->len > SHOWN_PROBLEMS)
-        json_array_append_new(problems, json_sprintf("Nor can %u more", broken->len - SHOWN_PROBLEMS));
+        json_array_append_new(problems,
+                              json_sprintf("Nor can %u more", broken->len - SHOWN_PROBLEMS));
 }
 
 static void find_abandoned_runs(Turn *turn, json_t *problems)
@@ -95,7 +98,8 @@ static void find_abandoned_runs(Turn *turn, json_t *problems)
             count += ((const Claim *)claims->pdata[j])->process_id == process->id;
         if (count > 0 && !process_is_live(turn, process))
             json_array_append_new(
-                problems, json_sprintf("Process %" G_GINT64_FORMAT " on %s is dead or silent, with %d run%s not yet given up",
+                problems, json_sprintf("Process %" G_GINT64_FORMAT
+                                       " on %s is dead or silent, with %d run%s not yet given up",
                                        process->pid, process->node, count, text_plural(count)));
     }
 }
@@ -134,22 +138,24 @@ json_t *status_show(const Request *request, GError **error)
 
     g_autoptr(json_t) problems = json_array();
     if (jobs.overdue > 0 && !is_paused)
-        json_array_append_new(
-            problems, json_sprintf("%" G_GINT64_FORMAT " job%s overdue: %s", jobs.overdue,
-                                   jobs.overdue == 1 ? " is" : "s are",
-                                   g_str_equal(scheduling, "none") ? "nothing is scheduling"
-                                                                   : "scheduling is not advancing"));
+        json_array_append_new(problems,
+                              json_sprintf("%" G_GINT64_FORMAT " job%s overdue: %s", jobs.overdue,
+                                           jobs.overdue == 1 ? " is" : "s are",
+                                           g_str_equal(scheduling, "none")
+                                               ? "nothing is scheduling"
+                                               : "scheduling is not advancing"));
     find_broken_jobs(turn, problems);
     find_abandoned_runs(turn, problems);
-    g_autoptr(json_t) status = json_pack(
-        "{so ss sb so so s{sI sI sI sI} s{sI sI sI} so so sO}", "store",
-        json_text(request->service->label), "scheduling", scheduling, "paused", is_paused,
-        "paused_until", json_time(is_paused ? turn->head.paused_until : 0), "next_due_at",
-        json_time(store_queue_next_events(turn->db).due_at), "jobs", "total", (json_int_t)jobs.total,
-        "enabled", (json_int_t)jobs.enabled, "paused", (json_int_t)jobs.paused, "overdue",
-        (json_int_t)jobs.overdue, "runs", "running", (json_int_t)runs.running, "queued",
-        (json_int_t)runs.queued, "needs_confirmation", (json_int_t)runs.asking, "waiting",
-        view_waiting_runs(request), "nodes", nodes_list(request, NULL), "problems", problems);
+    g_autoptr(json_t) status =
+        json_pack("{so ss sb so so s{sI sI sI sI} s{sI sI sI} so so sO}", "store",
+                  json_text(request->service->label), "scheduling", scheduling, "paused", is_paused,
+                  "paused_until", json_time(is_paused ? turn->head.paused_until : 0), "next_due_at",
+                  json_time(store_queue_next_events(turn->db).due_at), "jobs", "total",
+                  (json_int_t)jobs.total, "enabled", (json_int_t)jobs.enabled, "paused",
+                  (json_int_t)jobs.paused, "overdue", (json_int_t)jobs.overdue, "runs", "running",
+                  (json_int_t)runs.running, "queued", (json_int_t)runs.queued, "needs_confirmation",
+                  (json_int_t)runs.asking, "waiting", view_waiting_runs(request), "nodes",
+                  nodes_list(request, NULL), "problems", problems);
     if (!turn_commit(turn, error))
         return NULL;
     try_writing(request->service->scheduler.db, problems);

@@ -52,8 +52,8 @@ json_t *view_run_explained(const Request *request, const Run *run)
     g_autofree char *wait = waiting_explain(request->turn, run, request_zone(request));
     set(view, "waiting_for", json_text(wait));
     if (run->state == RUN_QUEUED) {
-        g_autofree char *message = g_strdup_printf("Waiting for %s%s%s", wait, run->message ? ". " : "",
-                                                   run->message ? run->message : "");
+        g_autofree char *message = g_strdup_printf(
+            "Waiting for %s%s%s", wait, run->message ? ". " : "", run->message ? run->message : "");
         set(view, "message", json_text(message));
     }
     return view;

@@ -59,7 +59,8 @@ static bool take_event(Watch *watch, const struct inotify_event *event)
     for (guint i = 0; i < watch->files->len; i++) {
         Watched *file = &g_array_index(watch->files, Watched, i);
         /* Kubernetes swaps a link named "..data" to change the files of a folder. */
-        if (event->len > 0 && (g_str_equal(event->name, file->name) || g_str_equal(event->name, "..data"))) {
+        if (event->len > 0 &&
+            (g_str_equal(event->name, file->name) || g_str_equal(event->name, "..data"))) {
             file->is_open = false;
             subscribe(watch, file);
             concerns_us = true;
@@ -88,7 +89,11 @@ static void on_readable(evutil_socket_t fd, short what G_GNUC_UNUSED, void *cont
         evtimer_add(watch->timer, is_open ? &SETTLING_WHILE_OPEN : &SETTLING);
 }
 
-typedef enum { APPLIED, REFUSED, STORE_FAILED } Attempt;
+typedef enum {
+    APPLIED,
+    REFUSED,
+    STORE_FAILED
+} Attempt;
 
 static Attempt apply(Watch *watch, Watched *file)
 {
@@ -144,11 +149,16 @@ static void watched_clear(void *data)
     g_free(((Watched *)data)->stamp);
 }
 
-Watch *watch_new(Node *node, Service *service, const char *const *paths, const ApplyOptions *options,
-                 WatchReport report, void *context)
+Watch *watch_new(Node *node, Service *service, const char *const *paths,
+                 const ApplyOptions *options, WatchReport report, void *context)
 {
     Watch *watch = g_new(Watch, 1);
-    *watch = (Watch){node, service, options, report, context, g_array_new(FALSE, FALSE, sizeof(Watched)),
+    *watch = (Watch){node,
+                     service,
+                     options,
+                     report,
+                     context,
+                     g_array_new(FALSE, FALSE, sizeof(Watched)),
                      inotify_init1(IN_NONBLOCK | IN_CLOEXEC)};
     g_array_set_clear_func(watch->files, watched_clear);
     for (; *paths; paths++) {
@@ -162,7 +172,8 @@ Watch *watch_new(Node *node, Service *service, const char *const *paths, const A
     watch->timer = evtimer_new(node_loop(node), on_timer, watch);
     evtimer_add(watch->timer, &LOOK_AGAIN);
     if (watch->fd >= 0) {
-        watch->readable = event_new(node_loop(node), watch->fd, EV_READ | EV_PERSIST, on_readable, watch);
+        watch->readable =
+            event_new(node_loop(node), watch->fd, EV_READ | EV_PERSIST, on_readable, watch);
         event_add(watch->readable, NULL);
     }
     return watch;

@@ -11,8 +11,8 @@ typedef void (*WatchReport)(void *context, const char *path, const json_t *resul
 typedef struct Watch Watch;
 
 /* Notes how the files are now, so call it before they are first applied. Borrows all. */
-Watch *watch_new(Node *node, Service *service, const char *const *paths, const ApplyOptions *options,
-                 WatchReport report, void *context);
+Watch *watch_new(Node *node, Service *service, const char *const *paths,
+                 const ApplyOptions *options, WatchReport report, void *context);
 void watch_free(Watch *watch);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Watch, watch_free)
 

@@ -30,9 +30,12 @@ G_GNUC_PRINTF(2, 3) static void say(Why *why, const char *format, ...)
 }
 
 static const char *const CAUSES[] = {
-    [TRIGGER_SCHEDULE] = "due at",        [TRIGGER_CATCH_UP] = "caught up for",
-    [TRIGGER_BACKFILL] = "backfilled for", [TRIGGER_MANUAL] = "asked for at",
-    [TRIGGER_AFTER] = "set off by another job at", [TRIGGER_BOOT] = "set off by the boot at",
+    [TRIGGER_SCHEDULE] = "due at",
+    [TRIGGER_CATCH_UP] = "caught up for",
+    [TRIGGER_BACKFILL] = "backfilled for",
+    [TRIGGER_MANUAL] = "asked for at",
+    [TRIGGER_AFTER] = "set off by another job at",
+    [TRIGGER_BOOT] = "set off by the boot at",
 };
 
 static const char *const RESULTS[] = {
@@ -59,7 +62,8 @@ static void say_run(Why *why, const Run *run)
     else if (run->state == RUN_RUNNING)
         say(why, "%s has been running on %s since %s", subject, run->node, WHEN(run->started_at));
     else if (run->started_at)
-        say(why, "%s ran on %s and %s%s%s", subject, run->node, RESULTS[run->state], colon, message);
+        say(why, "%s ran on %s and %s%s%s", subject, run->node, RESULTS[run->state], colon,
+            message);
     else
         say(why, "%s %s%s%s", subject, RESULTS[run->state], colon, message);
     if (!why->run)
@@ -78,7 +82,8 @@ static bool say_newest(Why *why, DulyTime from, DulyTime to)
 static void say_future(Why *why)
 {
     const JobRecord *record = why->record;
-    DulyTime now = why->turn->now, paused_until = fire_paused_until(why->turn, record->paused_until);
+    DulyTime now = why->turn->now,
+             paused_until = fire_paused_until(why->turn, record->paused_until);
     const char *subject = record->paused_until > now ? "The job" : "Everything";
     bool is_scheduled = turn_takers(why->turn)->len > 0;
     if (!record->enabled)
@@ -129,7 +134,8 @@ static void say_moment(Why *why, DulyTime from)
     if (due <= to && say_newest(why, from, to))
         return;
     if (to < record->created_at) {
-        say(why, "The job did not exist at %s: it was created at %s", WHEN(from), WHEN(record->created_at));
+        say(why, "The job did not exist at %s: it was created at %s", WHEN(from),
+            WHEN(record->created_at));
     } else if (exception) {
         say(why, "Nothing starts at %s, because of the exception %s", WHEN(from), exception);
     } else if (due > to) {
@@ -138,7 +144,8 @@ static void say_moment(Why *why, DulyTime from)
         if (due != DULY_NEVER)
             say(why, "The first one after it is %s", WHEN(due));
     } else if (due > record->settled_at || !record->enabled) {
-        say(why, "%s is a due time that has not %s", WHEN(due), due > why->turn->now ? "come yet" : "run");
+        say(why, "%s is a due time that has not %s", WHEN(due),
+            due > why->turn->now ? "come yet" : "run");
         say_future(why);
     } else {
         say(why, "At %s the job was disabled or had another schedule", WHEN(due));

@@ -1,0 +1,125 @@
+/* duly serve and duly tick. */
+#include "cli/init.h"
+#include "cli/present.h"
+#include "cli/worker.h"
+
+static void log_apply(void *journal, const char *path, const json_t *result, const GError *error)
+{
+    if (error) {
+        journal_warn(journal, "%s cannot be applied yet: %s", path, error->message);
+        return;
+    }
+    const json_t *problems = json_object_get(result, "problems");
+    for (size_t i = 0; i < json_array_size(problems); i++)
+        journal_warn(journal, "%s", json_member_text(json_array_get(problems, i), "text"));
+    g_autofree char *summary = files_summarise(result);
+    if (json_member_is_true(result, "applied"))
+        journal_say(journal, "Applied %s: %s", path, summary);
+    else
+        journal_warn(journal, "%s was not applied; the jobs stay as they were", path);
+}
+
+static bool apply_at_start(Cli *cli, Worker *worker, const ApplyOptions *options)
+{
+    const char *const *paths = (const char *const *)cli->arguments;
+    worker->watch =
+        watch_new(worker->node, cli->service, paths, options, log_apply, worker->journal);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(json_t) result = files_apply(cli->service, paths, options, &error);
+    if (!result) {
+        cli_fail(cli, error);
+        return false;
+    }
+    if (!json_member_is_true(result, "applied")) {
+        cli_print_problems(json_object_get(result, "problems"));
+        cli_usage_error(cli, "nothing was applied, and the service has not started");
+        return false;
+    }
+    g_autofree char *names = g_strjoinv(", ", cli->arguments);
+    log_apply(worker->journal, names, result, NULL);
+    return true;
+}
+
+static ExitStatus serve(Cli *cli)
+{
+    init_take_over_if_first_process();
+    ApplyOptions apply = {.system = cli_flag(cli, "system"), .prune = true, .spare_empty = true};
+    g_autoptr(Worker) worker = worker_new(cli, &(NodeOptions){ROLE_SERVICE});
+    if (!worker || (cli->argument_count > 0 && !apply_at_start(cli, worker, &apply)))
+        return cli->failure;
+    const char *address = cli_text(cli, "listen");
+    if (address && !g_str_equal(address, "off"))
+        journal_warn(worker->journal, "Not listening on %s: this version has no HTTP API", address);
+    journal_say(worker->journal, "Serving %s as node %s", cli->service->label,
+                node_name(worker->node));
+    ExitStatus status = worker_finish(cli, worker);
+    journal_say(worker->journal, "Stopped");
+    return status;
+}
+
+/* Flags override the store's settings. */
+static bool read_tick_limits(Cli *cli, NodeOptions *options)
+{
+    g_autoptr(json_t) stored = cli_call(cli, "config.list", NULL);
+    if (!stored)
+        return false;
+    g_autoptr(GError) error = NULL;
+    Settings settings = settings_defaults();
+    for (const Setting *setting = SETTINGS; setting->key; setting++)
+        settings_set(&settings, setting, json_member_text(stored, setting->key), NULL);
+    const char *budget = cli_text(cli, "budget");
+    if (budget && !duration_parse(budget, &settings.tick_budget_us, &error)) {
+        cli_usage_error(cli, "--budget: %s", error->message);
+        return false;
+    }
+    options->budget_us = MAX(settings.tick_budget_us, 1);
+    options->max_runs = cli_count(cli, "max-jobs", settings.tick_max_jobs);
+    options->max_chunks = cli_count(cli, "chunks", settings.tick_chunks);
+    return true;
+}
+
+static ExitStatus tick(Cli *cli)
+{
+    init_take_over_if_first_process();
+    NodeOptions options = {ROLE_TICK};
+    g_autoptr(Worker) worker = read_tick_limits(cli, &options) ? worker_new(cli, &options) : NULL;
+    if (!worker || worker_finish(cli, worker) != EXIT_DONE)
+        return cli->failure;
+    g_autoptr(json_t) summary =
+        json_pack("{sI sI sI}", "started", (json_int_t)worker->started, "ended",
+                  (json_int_t)worker->ended, "failed", (json_int_t)worker->failed);
+    return cli->json ? cli_print_json(summary) : EXIT_DONE;
+}
+
+/* clang-format off */
+#define SCHEDULER_OPTIONS \
+    {"tag", OPTION_LIST, "TAG", "A tag of this node, for jobs' hosts (default: $DULY_NODE_TAGS)"}, \
+    {"slots", OPTION_COUNT, "N", "Runs at a time, in each group that names no number (default: 256)"}, \
+    {"group", OPTION_LIST, "GROUP", "Run only the jobs of this group"}, \
+    {"quiet", OPTION_FLAG, NULL, "Log only failures and trouble", 'q'}, \
+    WORKER_OPTIONS
+/* clang-format on */
+
+static const Option SERVE_OPTIONS[] = {
+    {"system", OPTION_FLAG, NULL, "The crontabs have a user column"},
+    {"listen", OPTION_TEXT, "off", "Open no port, as this version never does"},
+    SCHEDULER_OPTIONS,
+    {NULL},
+};
+
+static const Option TICK_OPTIONS[] = {
+    {"budget", OPTION_TEXT, "DURATION",
+     "Start nothing more after this long (default: tick.budget)"},
+    {"max-jobs", OPTION_COUNT, "N", "Work on at most this many runs (default: tick.max_jobs)"},
+    {"chunks", OPTION_COUNT, "N", "Give each run at most this many chunks (default: tick.chunks)"},
+    SCHEDULER_OPTIONS,
+    {NULL},
+};
+
+const CliCommand DRIVE_COMMANDS[] = {
+    {"serve", "[FILE...]", "Run jobs as they fall due, and follow changes to the files",
+     "duly serve jobs.yaml my.crontab", serve, 0, ANY_NUMBER, SERVE_OPTIONS},
+    {"tick", "", "Run what is due now, then exit", "duly tick --budget 50s --quiet", tick, 0, 0,
+     TICK_OPTIONS},
+    {NULL},
+};

@@ -1,0 +1,185 @@
+/* duly check, apply, dump and convert. */
+#include "cli/cli.h"
+
+#include "base/text.h"
+#include "cli/difference.h"
+#include "cli/terminal.h"
+#include "formats/yaml_writer.h"
+#include "service/files.h"
+#include "service/saving.h"
+
+#include <stdio.h>
+
+/* An apply names this many changes; a dry run shows all. */
+#define MAX_CHANGES_LISTED 50
+
+static json_t *apply_files(Cli *cli, const ApplyOptions *options)
+{
+    if (!cli_service(cli))
+        return NULL;
+    g_autoptr(GError) error = NULL;
+    json_t *result =
+        files_apply(cli->service, (const char *const *)cli->arguments, options, &error);
+    if (!result)
+        cli_fail(cli, error);
+    else
+        cli_print_problems(json_object_get(result, "problems"));
+    return result;
+}
+
+static size_t count_with(const json_t *list, const char *key, const char *value)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < json_array_size(list); i++)
+        count += g_str_equal(json_member_text(json_array_get(list, i), key), value);
+    return count;
+}
+
+static ExitStatus check(Cli *cli)
+{
+    g_autoptr(json_t) result = apply_files(
+        cli, &(ApplyOptions){.system = cli_flag(cli, "system"), .dry_run = true, .is_check = true});
+    if (!result)
+        return cli->failure;
+    json_t *problems = json_object_get(result, "problems");
+    bool is_valid = json_member_is_true(result, "valid");
+    int64_t jobs = json_member_integer(result, "jobs");
+    int64_t errors = (int64_t)count_with(problems, "severity", "error");
+    int64_t warnings = (int64_t)count_with(problems, "severity", "warning");
+    g_autoptr(json_t) verdict =
+        json_pack("{sb sI sO}", "valid", is_valid, "jobs", (json_int_t)jobs, "problems", problems);
+    if (cli->json)
+        cli_print_json(verdict);
+    else if (!is_valid)
+        terminal_print(RED, "%" G_GINT64_FORMAT " error%s\n", errors, text_plural(errors));
+    else if (warnings)
+        terminal_print(YELLOW, "%" G_GINT64_FORMAT " job%s, %" G_GINT64_FORMAT " warning%s\n", jobs,
+                       text_plural(jobs), warnings, text_plural(warnings));
+    else
+        terminal_print(GREEN, "%" G_GINT64_FORMAT " job%s, no problems\n", jobs, text_plural(jobs));
+    return is_valid ? EXIT_DONE : EXIT_USAGE;
+}
+
+static ExitStatus apply(Cli *cli)
+{
+    ApplyOptions options = {cli_flag(cli, "system"), cli_flag(cli, "prune"),
+                            cli_flag(cli, "dry-run")};
+    g_autoptr(json_t) result = apply_files(cli, &options);
+    if (!result)
+        return cli->failure;
+    if (cli->json)
+        cli_print_json(result);
+    if (!json_member_is_true(result, "valid"))
+        return cli_usage_error(cli, "nothing was applied");
+    if (cli->json)
+        return EXIT_DONE;
+    const json_t *changes = json_object_get(result, "changes");
+    size_t count = json_array_size(changes);
+    for (size_t i = 0; i < count && (options.dry_run || count <= MAX_CHANGES_LISTED); i++)
+        difference_print(json_array_get(changes, i));
+    g_autofree char *summary = files_summarise(result);
+    printf("%s%s\n", options.dry_run ? "Dry run, nothing applied: " : "", summary);
+    return EXIT_DONE;
+}
+
+/* With the groups and calendars that `declarations` has. */
+static ExitStatus print_job_file(const Cli *cli, const json_t *declarations, json_t *jobs)
+{
+    g_autoptr(json_t) file = json_object();
+    for (const char *const *key = (const char *[]){"groups", "calendars", NULL}; *key; key++)
+        if (json_object_size(json_object_get(declarations, *key)) > 0)
+            json_object_set(file, *key, json_object_get(declarations, *key));
+    json_object_set(file, "jobs", jobs);
+    if (cli->json)
+        return cli_print_json(file);
+    g_autofree char *yaml = yaml_from_json(file);
+    fputs(yaml, stdout);
+    return EXIT_DONE;
+}
+
+static void take_definition(Cli *cli G_GNUC_UNUSED, json_t *item, void *jobs)
+{
+    json_object_set(jobs, json_member_text(item, "name"), item);
+    json_object_del(item, "name");
+}
+
+static ExitStatus dump(Cli *cli)
+{
+    g_autoptr(json_t) jobs = json_object();
+    g_autoptr(json_t) context = cli_call(cli, "config.context", NULL);
+    if (!context ||
+        !cli_each_item(cli, "jobs.dump", cli_job_selection(cli), 0, take_definition, jobs))
+        return cli->failure;
+    return print_job_file(cli, context, jobs);
+}
+
+static void take_set(json_t *jobs, json_t *declarations, JobSet *set, const char *path)
+{
+    json_object_update(json_object_get(declarations, "groups"), set->groups);
+    json_object_update(json_object_get(declarations, "calendars"), set->calendars);
+    for (guint i = 0; i < set->jobs->len; i++) {
+        const JobEntry *entry = set->jobs->pdata[i];
+        if (json_object_get(jobs, entry->name)) {
+            Problem *problem = problems_add(set->problems, PROBLEM_ERROR,
+                                            "job \"%s\" is also in an earlier file", entry->name);
+            problem->file = g_strdup(path);
+            problem->line = entry->line;
+        }
+        json_object_set_new(jobs, entry->name, json_loads(entry->definition, 0, NULL));
+    }
+}
+
+static ExitStatus convert(Cli *cli)
+{
+    g_autoptr(Zones) zones = zones_new(NULL);
+    g_autofree char *host_zone = zones_host_name(zones);
+    g_autoptr(json_t) jobs = json_object();
+    g_autoptr(json_t) declarations = json_pack("{s{} s{}}", "groups", "calendars");
+    JobContext context = {zones, host_zone, json_object_get(declarations, "calendars")};
+    bool is_valid = true;
+    for (char **path = cli->arguments; *path; path++) {
+        /* A timer brings its service with it, as in `duly convert backup.*`. */
+        g_autofree char *stem = g_str_has_suffix(*path, ".service")
+                                    ? g_strndup(*path, strlen(*path) - strlen("service"))
+                                    : NULL;
+        g_autofree char *timer = stem ? g_strconcat(stem, "timer", NULL) : NULL;
+        if (timer && g_strv_contains((const char *const *)cli->arguments, timer))
+            continue;
+        g_autoptr(JobSet) set = files_read(*path, cli_flag(cli, "system"), &context, NULL);
+        take_set(jobs, declarations, set, *path);
+        g_autoptr(json_t) problems = saving_view_problems(set->problems);
+        cli_print_problems(problems);
+        is_valid &= problems_count(set->problems, PROBLEM_ERROR) == 0;
+    }
+    return is_valid ? print_job_file(cli, declarations, jobs)
+                    : cli_usage_error(cli, "nothing was converted");
+}
+
+#define SYSTEM_OPTION                                                                              \
+    {                                                                                              \
+        "system", OPTION_FLAG, NULL, "The crontabs have a user column"                             \
+    }
+
+static const Option READ_OPTIONS[] = {SYSTEM_OPTION, {NULL}};
+
+static const Option APPLY_OPTIONS[] = {
+    {"dry-run", OPTION_FLAG, NULL, "Show the difference and change nothing"},
+    {"prune", OPTION_FLAG, NULL, "Remove jobs that came from these files and are gone from them"},
+    SYSTEM_OPTION,
+    {NULL},
+};
+
+static const Option DUMP_OPTIONS[] = {{"tag", OPTION_LIST, "TAG", "Only jobs with this tag"},
+                                      {NULL}};
+
+const CliCommand FILE_COMMANDS[] = {
+    {"check", "FILE...", "Find errors, and lines that probably do not do what was meant",
+     "crontab -l | duly check -", check, 1, ANY_NUMBER, READ_OPTIONS, .only_consults = true},
+    {"apply", "FILE...", "Put the jobs of files into the store, all or none",
+     "duly apply jobs.yaml --dry-run", apply, 1, ANY_NUMBER, APPLY_OPTIONS},
+    {"dump", "[JOB...]", "Print jobs as a job file", "duly dump > jobs.yaml", dump, 0, ANY_NUMBER,
+     DUMP_OPTIONS},
+    {"convert", "FILE...", "Print crontabs, systemd timers or Quartz XML as a job file",
+     "duly convert /etc/cron.d/* > jobs.yaml", convert, 1, ANY_NUMBER, READ_OPTIONS},
+    {NULL},
+};

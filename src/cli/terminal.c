@@ -1,0 +1,167 @@
+#include "cli/terminal.h"
+
+#include <stdio.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#define COLUMN_GAP 2
+#define NARROWEST_LAST_COLUMN 24
+#define USUAL_WIDTH 80
+
+static const char *const STYLE_CODES[] = {"", "1", "2", "31", "32", "33", "34"};
+
+typedef struct {
+    const char *text;
+    int width;
+    Style style;
+} Cell;
+
+struct Table {
+    size_t column_count;
+    GArray *cells;
+    GStringChunk *texts;
+};
+
+int terminal_width(void)
+{
+    struct winsize size;
+    if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) != 0)
+        return 0;
+    return size.ws_col ? size.ws_col : USUAL_WIDTH;
+}
+
+static bool uses_colour(void)
+{
+    const char *refusal = g_getenv("NO_COLOR");
+    return !(refusal && *refusal) && g_strcmp0(g_getenv("TERM"), "dumb") != 0 &&
+           isatty(STDOUT_FILENO);
+}
+
+static void print_styled(Style style, const char *text, size_t size, bool colours)
+{
+    if (colours && style != PLAIN)
+        printf("\033[%sm%.*s\033[0m", STYLE_CODES[style], (int)size, text);
+    else
+        fwrite(text, 1, size, stdout);
+}
+
+char *terminal_clean(const char *text)
+{
+    char *clean = g_utf8_make_valid(text, -1);
+    for (char *next = clean; *next; next = g_utf8_next_char(next))
+        if (g_unichar_iscntrl(g_utf8_get_char(next)))
+            memset(next, ' ', g_utf8_next_char(next) - next);
+    return clean;
+}
+
+void terminal_print(Style style, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    bool ends_line = g_str_has_suffix(format, "\n");
+    g_autofree char *clean = terminal_clean(text);
+    print_styled(style, clean, strlen(clean) - ends_line, style != PLAIN && uses_colour());
+    if (ends_line)
+        putchar('\n');
+}
+
+/* The end of the part of `text` that fits in `room` cells, whose width is left in `*width`. */
+static const char *fit(const char *text, int room, int *width)
+{
+    for (*width = 0; *text; text = g_utf8_next_char(text)) {
+        gunichar character = g_utf8_get_char(text);
+        int cells = character < 0x80                   ? 1
+                    : g_unichar_iszerowidth(character) ? 0
+                                                       : 1 + g_unichar_iswide(character);
+        if (*width + cells > room)
+            break;
+        *width += cells;
+    }
+    return text;
+}
+
+Table *table_new(const char *const *headings)
+{
+    Table *table = g_new0(Table, 1);
+    table->cells = g_array_new(FALSE, FALSE, sizeof(Cell));
+    table->texts = g_string_chunk_new(65536);
+    for (; *headings; headings++, table->column_count++)
+        table_add(table, BOLD, *headings);
+    return table;
+}
+
+void table_free(Table *table)
+{
+    g_array_unref(table->cells);
+    g_string_chunk_free(table->texts);
+    g_free(table);
+}
+
+void table_add(Table *table, Style style, const char *text)
+{
+    g_autofree char *clean = terminal_clean(text ? text : "-");
+    Cell cell = {g_string_chunk_insert(table->texts, clean), 0, text ? style : DIM};
+    fit(cell.text, G_MAXINT - 2, &cell.width);
+    g_array_append_val(table->cells, cell);
+}
+
+void table_addf(Table *table, Style style, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    table_add(table, style, text);
+}
+
+size_t table_row_count(const Table *table)
+{
+    return table->cells->len / table->column_count - 1;
+}
+
+static void print_last_cell(const Cell *cell, int room, bool colours)
+{
+    int width;
+    bool is_cut = cell->width > room;
+    const char *end = fit(cell->text, room - is_cut, &width);
+    print_styled(cell->style, cell->text, end - cell->text, colours);
+    puts(is_cut ? "…" : "");
+}
+
+void table_print(const Table *table)
+{
+    size_t last = table->column_count - 1;
+    g_autofree int *widths = g_new0(int, table->column_count);
+    for (guint i = 0; i < table->cells->len; i++) {
+        int *width = &widths[i % table->column_count];
+        *width = MAX(*width, g_array_index(table->cells, Cell, i).width);
+    }
+    int room = terminal_width() ? terminal_width() : G_MAXINT - 2;
+    for (size_t column = 0; column < last; column++)
+        room -= widths[column] + COLUMN_GAP;
+    bool colours = uses_colour();
+    for (guint i = 0; i < table->cells->len; i++) {
+        const Cell *cell = &g_array_index(table->cells, Cell, i);
+        size_t column = i % table->column_count;
+        if (column == last) {
+            print_last_cell(cell, MAX(room, NARROWEST_LAST_COLUMN), colours);
+        } else {
+            print_styled(cell->style, cell->text, strlen(cell->text), colours);
+            printf("%*s", widths[column] - cell->width + COLUMN_GAP, "");
+        }
+    }
+}
+
+void json_list_add(JsonList *list, const json_t *item)
+{
+    g_autofree char *text = json_dumps(item, JSON_REAL_PRECISION(12));
+    fputs(list->count++ ? ",\n  " : "[\n  ", stdout);
+    fputs(text, stdout);
+}
+
+void json_list_end(const JsonList *list)
+{
+    puts(list->count ? "\n]" : "[]");
+}
