@@ -110,9 +110,13 @@ void cluster_kill(Simulation *sim, Node *node)
     node_kill(node);
 }
 
-/* NULL if none is up. */
+/* NULL if none is up. Trouble tells most where there is work. */
 static Node *pick_node(Simulation *sim)
 {
+    const GPtrArray *works = sim->rig->going_works;
+    const Work *work = works->len ? works->pdata[sim_pick(sim, (int)works->len)] : NULL;
+    if (work && !work->node->dead && sim_one_in(sim, 2))
+        return work->node;
     const GPtrArray *nodes = sim->rig->live_nodes;
     return nodes->len ? nodes->pdata[sim_pick(sim, (int)nodes->len)] : NULL;
 }

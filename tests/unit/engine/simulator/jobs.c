@@ -96,7 +96,7 @@ static int64_t pick_duration_us(Simulation *sim)
 {
     if (sim->is_calm || sim_one_in(sim, 3))
         return sim_span_us(sim, 0, DULY_SECOND);
-    return sim_span_us(sim, 0, sim_one_in(sim, 6) ? 2 * SIM_LONGEST_LEASE_US : 4 * DULY_SECOND);
+    return sim_span_us(sim, 0, sim_one_in(sim, 4) ? 2 * SIM_LONGEST_LEASE_US : 4 * DULY_SECOND);
 }
 
 /* Each call signs its result with its token, and its cursor is the number of the next chunk. */
