@@ -19,6 +19,7 @@ static const struct {
     {"Runs", RUN_COMMANDS},
     {"Times", TIME_COMMANDS},
     {"The store", STORE_COMMANDS},
+    {"Copy the store", COPY_COMMANDS},
 };
 
 static void print_overview(FILE *to)

@@ -104,6 +104,28 @@ static bool member_differs(const json_t *old, const Job *job, const char *key)
     return before != after && !json_equal(before, after);
 }
 
+bool edit_has_time_to_come(const Job *job, DulyTime now, bool within_bounds)
+{
+    const Timetable *timetable = job->timetable;
+    Rhythm rhythm = {.anchor = time_whole_second(now)};
+    size_t count = timetable_schedule_count(timetable);
+    if (count == 0 || timetable_traits(timetable) & SCHEDULE_AT_BOOT)
+        return true;
+    if (within_bounds)
+        return timetable_next(timetable, &rhythm, now) != DULY_NEVER;
+    for (size_t i = 0; i < count; i++)
+        if (schedule_next(timetable_schedule(timetable, i), &rhythm, now) != DULY_NEVER)
+            return true;
+    return false;
+}
+
+bool edit_keeps_schedule(const JobRecord *record, const Job *job)
+{
+    g_autoptr(json_t) old =
+        record && !record->refusal ? json_loads(record->definition, 0, NULL) : NULL;
+    return !member_differs(old, job, "schedule");
+}
+
 static void define(Edit *edit, JobRecord *record, const Job *job, const char *definition)
 {
     Turn *turn = edit->turn;

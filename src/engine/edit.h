@@ -36,3 +36,12 @@ bool edit_set_enabled(Turn *turn, JobRecord *record, bool enabled);
 
 /* The text that the store keeps: the definition without `enabled`, which is the job's own state. */
 char *edit_definition_text(const Job *job);
+
+/* Whether a schedule has a time after `now`; with `within_bounds`, one that `end` and `except`
+ * leave. A job that runs only when asked or at boot always has. */
+bool edit_has_time_to_come(const Job *job, DulyTime now, bool within_bounds);
+
+#define MESSAGE_SCHEDULE_IS_OVER "the schedule can never fire: all its times are in the past"
+
+/* Whether `job` has the schedule that `record`, which may be NULL, has now. */
+bool edit_keeps_schedule(const JobRecord *record, const Job *job);

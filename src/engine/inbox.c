@@ -56,32 +56,53 @@ static bool check_leaders(Turn *turn, const Job *job, GError **error)
     return true;
 }
 
-static void put(Edit *edit, const char *name, const char *definition, const char *creator)
+/* A job counts from now, unless its last time has come while the request was waiting. */
+static bool find_start(const Turn *turn, const Job *job, const JobRecord *record, DulyTime asked_at,
+                       DulyTime *start, GError **error)
+{
+    *start = turn->now;
+    if (edit_has_time_to_come(job, turn->now, false) || edit_keeps_schedule(record, job))
+        return true;
+    *start = MIN(asked_at, turn->now);
+    return edit_has_time_to_come(job, *start, false) ||
+           error_set(error, DULY_ERROR_INVALID, MESSAGE_SCHEDULE_IS_OVER);
+}
+
+static void put_as_of(Edit *edit, DulyTime start, JobRecord *record, const Job *job,
+                      const char *creator)
 {
     Turn *turn = edit->turn;
-    g_autoptr(JobRecord) record = store_jobs_find(turn->db, name);
+    DulyTime now = turn->now;
+    g_autofree char *source = record ? g_strdup(record->source) : NULL;
+    turn->now = start;
+    edit_put_job(edit, record, job, &(JobOrigin){source, creator, .starts_enabled = true});
+    turn->now = now;
+}
+
+static void take_put(Edit *edit, const InboxRequest *request)
+{
+    Turn *turn = edit->turn;
+    g_autoptr(JobRecord) record = store_jobs_find(turn->db, request->name);
     g_autoptr(GError) error = NULL;
-    g_autoptr(Job) job = catalog_parse(turn->catalog, name, definition, &error);
-    if (job && check_leaders(turn, job, &error)) {
-        g_autofree char *source = record ? g_strdup(record->source) : NULL;
-        edit_put_job(edit, record, job, &(JobOrigin){source, creator, .starts_enabled = true});
+    g_autoptr(Job) job = catalog_parse(turn->catalog, request->name, request->definition, &error);
+    DulyTime start;
+    if (job && find_start(turn, job, record, request->asked_at, &start, &error) &&
+        check_leaders(turn, job, &error)) {
+        put_as_of(edit, start, record, job, request->asked_by);
         return;
     }
     if (!record)
-        record = new_record(turn, name, creator);
-    refuse(edit, record, REFUSED_DEFINITION, definition, error->message);
+        record = new_record(turn, request->name, request->asked_by);
+    refuse(edit, record, REFUSED_DEFINITION, request->definition, error->message);
 }
 
 /* The job that one runs after may have come since, or a cycle may have been broken. */
 static void reconsider(Edit *edit, const JobRecord *record)
 {
     if (record && record->refusal == REFUSED_DEFINITION && strstr(record->definition, "\"after\""))
-        put(edit, record->name, record->definition, record->creator);
-}
-
-static void take_put(Edit *edit, const InboxRequest *request)
-{
-    put(edit, request->name, request->definition, request->asked_by);
+        take_put(edit, &(InboxRequest){.name = record->name,
+                                       .definition = record->definition,
+                                       .asked_at = edit->turn->now});
 }
 
 static void take_remove(Edit *edit, const InboxRequest *request)

@@ -1,7 +1,5 @@
 #include "engine/presence.h"
 
-#define SILENCE_OF_THE_ABSENT_US (3 * HEARTBEAT_US)
-
 bool process_is_neighbour(const Turn *turn, const Process *process)
 {
     return g_str_equal(process->place, turn->neighbours->place);

@@ -6,6 +6,7 @@
 
 /* A process writes that it is there at least this often. */
 #define HEARTBEAT_US (30 * DULY_SECOND)
+#define SILENCE_OF_THE_ABSENT_US (3 * HEARTBEAT_US)
 
 /* A node counts as live for this long after a tick, so that a cron tick each minute keeps it so. */
 #define TICK_PRESENCE_US (150 * DULY_SECOND)

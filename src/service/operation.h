@@ -53,6 +53,9 @@ OperationFunction runs_list, runs_show, runs_log, runs_cancel, runs_retry, runs_
 /* config.c */
 OperationFunction config_list, config_set, config_context;
 
+/* copying.c */
+OperationFunction copying_backup, copying_migrate;
+
 /* status.c */
 OperationFunction status_show, nodes_list;
 

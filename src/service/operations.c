@@ -34,6 +34,8 @@ static const Operation OPERATIONS[] = {
     {"config.list", config_list, DB_READ},
     {"config.set", config_set, DB_WRITE},
     {"config.context", config_context, DB_READ},
+    {"store.backup", copying_backup, DB_READ},
+    {"store.migrate", copying_migrate, DB_WRITE},
     {"status.show", status_show, DB_READ},
     {"nodes.list", nodes_list, DB_READ},
     {"agenda.show", agenda_show, DB_READ},

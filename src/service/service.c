@@ -1,5 +1,6 @@
 #include "service/service.h"
 
+#include "store/postgres.h"
 #include "store/schema.h"
 #include "store/sqlite.h"
 
@@ -22,10 +23,23 @@ static bool is_url(const char *store)
     return strstr(store, "://");
 }
 
+static bool connect_to_server(Service *service, const char *url, GError **error)
+{
+    if (!postgres_is_url(url))
+        return error_set(error, DULY_ERROR_INVALID,
+                         "a store is a file's path or a postgresql:// URL");
+    service->scheduler.db = postgres_open(url, error);
+    if (!service->scheduler.db)
+        return false;
+    service->label = g_strdup(postgres_name(service->scheduler.db));
+    service->home = home_open_for_url(service->label, error);
+    return service->home;
+}
+
 static bool connect_to(Service *service, const char *store, GError **error)
 {
     if (is_url(store))
-        return error_set(error, DULY_ERROR_INVALID, "a store is a file's path");
+        return connect_to_server(service, store, error);
     service->label = g_strdup(store);
     if (!g_str_equal(store, SCRATCH_STORE) && !(service->home = home_open_beside(store, error)))
         return false;

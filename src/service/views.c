@@ -118,7 +118,7 @@ json_t *view_job(const Request *request, const JobRecord *record)
     set(view, "last_success_at", json_time_precise(record->last_success_at));
     set(view, "error", json_text(problem));
     set(view, "source", json_text(record->source));
-    set(view, "id", json_integer(record->id));
+    set(view, "id", json_integer(job_public_id(record->name)));
     set(view, "version", json_integer(record->version));
     return view;
 }

@@ -13,6 +13,9 @@ static const struct timeval SETTLING_WHILE_OPEN = {5, 0};
 static const struct timeval LOOK_AGAIN = {60, 0};
 static const struct timeval AFTER_STORE_FAILURE = {1, 0};
 
+/* The service's loop stands still meanwhile. */
+#define STORE_PATIENCE_US (2 * DULY_SECOND)
+
 #define FOLDER_EVENTS (IN_CREATE | IN_DELETE | IN_MOVED_TO | IN_MOVED_FROM)
 #define FILE_EVENTS (IN_MODIFY | IN_CLOSE_WRITE | IN_ATTRIB | IN_MOVE_SELF)
 
@@ -98,8 +101,12 @@ typedef enum {
 static Attempt apply(Watch *watch, Watched *file)
 {
     g_autoptr(GError) error = NULL;
+    Db *db = watch->service->scheduler.db;
+    int64_t patience_us = db->patience_us;
+    db->patience_us = STORE_PATIENCE_US;
     g_autoptr(json_t) result =
         files_apply(watch->service, (const char *[]){file->path, NULL}, watch->options, &error);
+    db->patience_us = patience_us;
     file->is_pending = !json_member_is_true(result, "applied");
     if (!file->is_pending || !file->is_told)
         watch->report(watch->context, file->path, result, error);

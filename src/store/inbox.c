@@ -10,6 +10,7 @@ static const Column COLUMNS[] = {
     {offsetof(InboxRequest, name), AS_TEXT},
     {offsetof(InboxRequest, definition), AS_TEXT},
     {offsetof(InboxRequest, asked_by), AS_TEXT},
+    {offsetof(InboxRequest, asked_at), AS_INTEGER},
 };
 
 static void request_free(void *data)
@@ -24,7 +25,9 @@ static void request_free(void *data)
 GPtrArray *store_inbox_take(Db *db, int64_t limit)
 {
     GPtrArray *requests = g_ptr_array_new_with_free_func(request_free);
-    db_query(db, "SELECT id, action, name, body, asked_by FROM inbox ORDER BY id LIMIT $1",
+    db_query(db,
+             "SELECT id, action, name, body, asked_by, asked_at FROM inbox"
+             " ORDER BY id LIMIT $1",
              DB_ARGS(DB_INT(limit)));
     while (db_next_row(db)) {
         InboxRequest *request = g_new0(InboxRequest, 1);

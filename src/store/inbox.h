@@ -15,6 +15,7 @@ typedef struct {
     char *name;
     char *definition; /* JSON that nobody has checked; only for REQUEST_PUT */
     char *asked_by;
+    DulyTime asked_at;
 } InboxRequest;
 
 /* Removes the oldest requests and returns them, in an array that owns them. */

@@ -58,6 +58,13 @@ void job_record_free(JobRecord *record)
     g_free(record);
 }
 
+int64_t job_public_id(const char *name)
+{
+    g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA256, name, -1);
+    hash[JOB_ID_HEX_DIGITS] = '\0';
+    return g_ascii_strtoll(hash, NULL, 16);
+}
+
 static GPtrArray *select_jobs(Db *db, const char *sql, DbArguments arguments)
 {
     GPtrArray *records = g_ptr_array_new_with_free_func((GDestroyNotify)job_record_free);

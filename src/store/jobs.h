@@ -3,6 +3,8 @@
 
 #include "store/db.h"
 
+#define JOB_ID_HEX_DIGITS 13
+
 /* What was asked of a job from SQL and could not be done. */
 typedef enum {
     REFUSED_NOTHING,
@@ -42,6 +44,9 @@ typedef struct {
 
 void job_record_free(JobRecord *record);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(JobRecord, job_record_free)
+
+/* The id that users see, which the SQL functions work out in the same way (postgres_schema.c). */
+int64_t job_public_id(const char *name);
 
 /* NULL if there is no such job. */
 JobRecord *store_jobs_find(Db *db, const char *name);

@@ -1,5 +1,6 @@
 #include "store/postgres_schema.h"
 
+#include "store/jobs.h"
 #include "store/postgres_link.h"
 
 /* In order. Types are in capitals, and names are not. */
@@ -46,7 +47,8 @@ const char POSTGRES_ADOPT_IDS[] =
  * A job's id is a hash of its name, small enough for JavaScript. So transactions that cannot see
  * each other agree on it without a lock, for which the scheduler might have to wait. */
 #define JOB_ID(name)                                                                               \
-    "('x' || left(encode(sha256(convert_to(" name ", 'UTF8')), 'hex'), 13))::bit(52)::bigint"
+    "('x' || left(encode(sha256(convert_to(" name                                                  \
+    ", 'UTF8')), 'hex'), " G_STRINGIFY(JOB_ID_HEX_DIGITS) "))::bit(52)::bigint"
 #define TIME(column)                                                                               \
     "CASE WHEN " column " BETWEEN 1 AND 253402300799000000"                                        \
     " THEN timestamptz 'epoch' + " column " * interval '1 microsecond' END"

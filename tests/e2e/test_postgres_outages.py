@@ -1,0 +1,85 @@
+"""A store that goes away, is locked or is full: the service recovers, and doubles nothing."""
+
+import contextlib
+import os
+import resource
+import sqlite3
+
+import pytest
+
+import postgres_server
+from postgres_cluster import Cluster, wait_for
+from postgres_proxy import Proxy
+
+
+@pytest.fixture
+def cluster(tmp_path):
+    with Cluster(tmp_path) as cluster:
+        yield cluster
+
+
+@pytest.fixture
+def proxy(cluster):
+    """With a service behind it, which runs the heartbeat."""
+    port = postgres_server.server().port
+    with contextlib.closing(Proxy(port)) as proxy:
+        cluster.serve("one", store=cluster.store.replace(f":{port}/", f":{proxy.port}/"))
+        cluster.add_heartbeat()
+        cluster.wait_for_beat()
+        yield proxy
+
+
+@pytest.mark.parametrize("when", ["before", "after"])
+def test_a_connection_cut_at_a_commit_costs_nothing(cluster, proxy, when):
+    for marker in b"running", b"succeeded":
+        proxy.cut_commit(marker, when)
+        wait_for(lambda: proxy.cut is None)
+    cluster.assert_each_beat_ran_once()
+
+
+def test_a_silent_server_ends_no_run(cluster, proxy):
+    cluster.apply(long={"command": "touch began; until [ -e go ]; do sleep 0.1; done; touch done"})
+    cluster.duly("run", "long")
+    wait_for((cluster.folder / "began").exists)
+    proxy.go_silent()
+    wait_for(lambda: "no answer from the server" in cluster.log("one"))
+    (cluster.folder / "go").touch()
+    wait_for((cluster.folder / "done").exists)
+    proxy.speak()
+    cluster.assert_each_beat_ran_once()
+    assert [run["state"] for run in cluster.runs("long")] == ["succeeded"]
+
+
+def test_a_restart_of_the_server_costs_nothing(cluster):
+    cluster.serve("one")
+    cluster.add_heartbeat()
+    cluster.wait_for_beat()
+    postgres_server.server().stop()
+    try:
+        wait_for(lambda: "postgresql://" in cluster.log("one").partition("\n")[2])
+    finally:
+        postgres_server.server().start()
+    cluster.assert_each_beat_ran_once()
+
+
+def test_status_names_the_holder_of_a_sqlite_store(tmp_path):
+    with Cluster(tmp_path, "duly.db") as cluster:
+        cluster.serve("one")
+        cluster.add_heartbeat()
+        with contextlib.closing(sqlite3.connect(tmp_path / "duly.db")) as holder:
+            holder.execute("BEGIN IMMEDIATE")
+            assert f"(pid {os.getpid()})" in cluster.duly("status", status=1).stdout
+            wait_for(lambda: "holding the store" in cluster.log("one"))
+        cluster.assert_each_beat_ran_once()
+
+
+def test_a_sqlite_store_that_cannot_grow_is_waited_for(tmp_path):
+    with Cluster(tmp_path, "duly.db") as cluster:
+        service = cluster.serve("one")
+        cluster.add_heartbeat()
+        cluster.wait_for_beat()
+        limit = (tmp_path / "duly.db-wal").stat().st_size, resource.RLIM_INFINITY
+        before = resource.prlimit(service.pid, resource.RLIMIT_FSIZE, limit)
+        wait_for(lambda: "disk" in cluster.log("one"))
+        resource.prlimit(service.pid, resource.RLIMIT_FSIZE, before)
+        cluster.assert_each_beat_ran_once()
