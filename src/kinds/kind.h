@@ -7,11 +7,13 @@
 #include <event2/event.h>
 
 typedef struct Commands Commands;
+typedef struct Tasks Tasks;
 
 /* What a node lends its kinds. It outlives them. */
 typedef struct {
     struct event_base *loop; /* the node looks for its calls' news after every event */
     Commands *commands;
+    Tasks *tasks;
 } KindHost;
 
 typedef struct {

@@ -1,1 +1,2 @@
 core_sources += files('account.c', 'command.c', 'commands.c', 'environment.c', 'kinds.c')
+core_sources += files('curl.c')

@@ -66,3 +66,16 @@ json_t *group_check(const char *name, const json_t *settings, const JobContext *
 {
     return check(&(Key){"group", read_group}, name, settings, context, problems);
 }
+
+const Declaration DECLARATIONS[] = {
+    [DECLARED_GROUP] = {"groups", "group"},
+    [DECLARED_CALENDAR] = {"calendars", "calendar"},
+    [DECLARED_CONNECTION] = {"connections", "connection"},
+    [DECLARED_FORMAT] = {"formats", "format"},
+    [DECLARED_SECRET] = {"secrets", "secret"},
+};
+
+json_t *declared_of_kind(const json_t *declared, DeclarationKind kind)
+{
+    return json_object_get(declared, DECLARATIONS[kind].key);
+}

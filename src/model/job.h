@@ -59,6 +59,21 @@ typedef struct {
     const char **argv;
 } Command;
 
+/* Text, or `{secret: NAME}`. Both are NULL where there is neither. */
+typedef struct {
+    const char *text, *secret;
+} TextOrSecret;
+
+/* What is kept once, beside the jobs, and named by many of them. */
+typedef enum {
+    DECLARED_GROUP,
+    DECLARED_CALENDAR,
+    DECLARED_CONNECTION,
+    DECLARED_FORMAT,
+    DECLARED_SECRET,
+    DECLARATION_KIND_COUNT
+} DeclarationKind;
+
 typedef struct {
     const char *job;
     AfterOutcome on;
@@ -115,6 +130,9 @@ typedef struct {
     const json_t *handler_args;             /* a mapping, or NULL */
     const char *user, *dir, *input, *shell; /* or NULL; `input` is the key `stdin` */
     json_t *env;                            /* names to text, in order, or NULL */
+
+    /* By kind, an object whose keys are the names that its calls need, or NULL. */
+    json_t *uses[DECLARATION_KIND_COUNT];
 } Job;
 
 /* What definitions refer to. */
@@ -122,6 +140,7 @@ typedef struct {
     Zones *zones;
     const char *default_zone;
     const json_t *calendars; /* names to lists of exceptions, or NULL */
+    const json_t *declared;  /* see declared_of_kind; or NULL */
 } JobContext;
 
 /* Checks `definition` and appends every problem with it. NULL if any is an error. A schedule that
@@ -134,6 +153,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Job, job_unref)
 
 /* How long to wait after the failure of attempt number `failures`: doubling, up to the cap. */
 int64_t job_retry_delay_us(const Job *job, int failures);
+
+/* The meaning of a canonical value, which may be NULL. */
+TextOrSecret text_or_secret(const json_t *canonical);
 
 /* Whether `name` may name a job, a group or a calendar. */
 bool job_name_check(const char *name, GError **error);

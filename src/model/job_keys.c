@@ -36,6 +36,11 @@ static const char *needs_process(const json_t *definition, const json_t *value)
     return fits ? NULL : "applies only to a job with a command or a precondition";
 }
 
+static const char *dir_misfit(const json_t *definition, const json_t *value)
+{
+    return definition_has(definition, "handler") ? needs_process(definition, value) : NULL;
+}
+
 static const char *dry_run_misfit(const json_t *definition, const json_t *value)
 {
     bool truth = false;
@@ -91,8 +96,8 @@ const Key JOB_KEYS[] = {
      .misfit = needs_command},
     {"user", read_line, "The account that it runs as", STORED_IN(user), .most = JOB_MAX_LABEL,
      .misfit = needs_command},
-    {"dir", read_dir, "The folder that it runs in", STORED_IN(dir), .most = PATH_MAX,
-     .misfit = needs_process},
+    {"dir", read_dir, "The folder that it runs in, and that its paths start from", STORED_IN(dir),
+     .most = PATH_MAX, .misfit = dir_misfit},
     {"env", read_env, "Environment variables", .misfit = needs_process},
     {"warn_exit_codes", read_exit_codes, "Exit codes that mean finished_with_errors", .least = 1,
      .most = 255, .misfit = needs_command},

@@ -21,6 +21,13 @@ void finish_timing(const Part *definition);
 PartReader read_command, read_dry_run, read_exit_codes, read_dir, read_env;
 extern const Key PRECONDITION_KEYS[];
 
+/* job_references.c. What these name is noted in Job.uses, and so reaches the job's calls. */
+PartReader read_text_or_secret; /* stored in a TextOrSecret */
+PartReader read_connection_name;
+PartReader read_path; /* stored as written; task_path starts it from the job's `dir` */
+json_t *part_declared_name(const Part *part, DeclarationKind kind);
+json_t *part_to_text_or_secret(const Part *part, int64_t most);
+
 /* job_handler.c */
 extern const Key HANDLER_KEYS[];
 
