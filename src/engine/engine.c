@@ -13,8 +13,12 @@
 #define FILE_BATCH 2048
 #define FILE_DELAY_US DULY_SECOND
 
-/* Output and progress wait this long for a commit; results only for others that end with them. */
+/* Output and progress wait this long for a commit. */
 #define NEWS_DELAY_US (200 * DULY_MILLISECOND)
+
+/* A step costs more the more calls are going, so a result then waits a little for company. */
+#define RESULT_DELAY_PER_CALL_US 40
+#define LONGEST_RESULT_DELAY_US (10 * DULY_MILLISECOND)
 
 /* Half a lease of outage, after one wait for a renewal and before one for a retry, stays under
  * LEASE_SHARE_UNDISTURBED. */
@@ -418,6 +422,24 @@ bool engine_step(Engine *engine, GError **error)
     return true;
 }
 
+/* How long after the last step the calls' news is to be stored. */
+static int64_t news_delay_us(const Engine *engine)
+{
+    int64_t going = 0, ended = 0;
+    bool has_news = false;
+    GHashTableIter iterator;
+    g_hash_table_iter_init(&iterator, engine->calls);
+    for (void *data; g_hash_table_iter_next(&iterator, NULL, &data);) {
+        const Call *call = data;
+        has_news |= call->has_news;
+        ended += call->ended;
+        going += !call->ended;
+    }
+    if (ended > 0)
+        return going > ended ? MIN(going * RESULT_DELAY_PER_CALL_US, LONGEST_RESULT_DELAY_US) : 0;
+    return has_news ? NEWS_DELAY_US : DULY_FOREVER;
+}
+
 DulyTime engine_wake_at(const Engine *engine)
 {
     if (engine->retry_at)
@@ -426,14 +448,7 @@ DulyTime engine_wake_at(const Engine *engine)
     if (engine->file_at)
         wake_at = MIN(wake_at, engine->process->role == ROLE_SERVICE ? engine->file_at
                                                                      : engine->reading.now);
-    GHashTableIter iterator;
-    g_hash_table_iter_init(&iterator, engine->calls);
-    for (void *data; g_hash_table_iter_next(&iterator, NULL, &data);) {
-        const Call *call = data;
-        if (call->has_news)
-            wake_at = MIN(wake_at, engine->reading.now + (call->ended ? 0 : NEWS_DELAY_US));
-    }
-    return wake_at - engine->skew_us;
+    return MIN(wake_at, time_add(engine->reading.now, news_delay_us(engine))) - engine->skew_us;
 }
 
 void engine_drain(Engine *engine)
