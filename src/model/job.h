@@ -24,6 +24,10 @@
 #define JOB_MAX_INPUT (1024 * 1024)
 #define JOB_MAX_LABEL 255 /* a tag, lock, host, owner, user, handler or variable's name */
 
+/* All of `hosts`, with a space between each two. It goes into an index, where PostgreSQL takes no
+ * entry over 2,704 bytes. */
+#define JOB_MAX_HOSTS 2000
+
 #define JOB_DEFAULT_GROUP "default"
 
 typedef enum {

@@ -58,6 +58,19 @@ static const char *executor_misfit(const json_t *definition, const json_t *value
                : NULL;
 }
 
+static json_t *read_hosts(const Part *part)
+{
+    json_t *list = read_labels(part);
+    size_t size = 0;
+    for (size_t i = 0; i < json_array_size(list); i++)
+        size += json_string_length(json_array_get(list, i)) + (i > 0);
+    if (size > JOB_MAX_HOSTS)
+        part_problem(part, PROBLEM_ERROR,
+                     "`hosts` may take %d bytes in all; name the nodes by a glob or a tag",
+                     JOB_MAX_HOSTS);
+    return list;
+}
+
 /* The order is that of the canonical form. A reader may rely on the rows above its own. */
 const Key JOB_KEYS[] = {
     {"description", read_text, "What the job is for", STORED_IN(description), .most = JOB_MAX_TEXT},
@@ -120,7 +133,7 @@ const Key JOB_KEYS[] = {
     {"priority", read_integer, "Waiting runs with a higher number start first", STORED_IN(priority),
      .least = -MAX_PRIORITY, .most = MAX_PRIORITY},
 
-    {"hosts", read_labels, "The nodes that may run it: names, globs or tags", STORED_IN(hosts)},
+    {"hosts", read_hosts, "The nodes that may run it: names, globs or tags", STORED_IN(hosts)},
     {"run_on", read_choice, "Whether one of those nodes runs it, or all", STORED_IN(run_on_all),
      .choices = RUN_ONS},
     {"executor", read_choice, "Whether an application or the service runs it", STORED_IN(executor),

@@ -126,22 +126,22 @@ JobCounts store_jobs_count(Db *db, DulyTime now, DulyTime overdue_before)
     return counts;
 }
 
-static void update(Db *db, const char **cache, const char *format, size_t count,
-                   const JobRecord *record)
+/* The id is $1, and the first `count` columns follow. */
+static void write_row(Db *db, const char **cache, const char *format, size_t count,
+                      const JobRecord *record)
 {
     DbValue values[COLUMNS_MAX] = {DB_INT(record->id)};
     columns_bind(COLUMNS, count, record, values + 1);
     db_execute(db, columns_sql(cache, format, 2, count + 1), (DbArguments){values, count + 1});
 }
 
+/* An id from the database would have to be waited for. */
 static void insert(Db *db, JobRecord *record)
 {
     static const char *cache;
-    const char *sql = columns_sql(
-        &cache, "INSERT INTO job (" WRITTEN_SQL ") VALUES (%s) RETURNING id", 1, WRITTEN_COUNT);
-    DbValue values[COLUMNS_MAX];
-    columns_bind(COLUMNS, WRITTEN_COUNT, record, values);
-    record->id = db_query_integer(db, sql, (DbArguments){values, WRITTEN_COUNT}, 0);
+    record->id = record->definition_id;
+    write_row(db, &cache, "INSERT INTO job (id, " WRITTEN_SQL ") VALUES ($1, %s)", WRITTEN_COUNT,
+              record);
 }
 
 void store_jobs_put(Db *db, JobRecord *record)
@@ -152,15 +152,15 @@ void store_jobs_put(Db *db, JobRecord *record)
     if (record->id == 0)
         insert(db, record);
     else
-        update(db, &cache, "UPDATE job SET (" WRITTEN_SQL ") = (%s) WHERE id = $1", WRITTEN_COUNT,
-               record);
+        write_row(db, &cache, "UPDATE job SET (" WRITTEN_SQL ") = (%s) WHERE id = $1",
+                  WRITTEN_COUNT, record);
 }
 
 void store_jobs_save_schedule(Db *db, const JobRecord *record)
 {
     static const char *cache;
-    update(db, &cache, "UPDATE job SET (" SCHEDULE_SQL ") = (%s) WHERE id = $1", SCHEDULE_COUNT,
-           record);
+    write_row(db, &cache, "UPDATE job SET (" SCHEDULE_SQL ") = (%s) WHERE id = $1", SCHEDULE_COUNT,
+              record);
 }
 
 void store_jobs_note_run(Db *db, const char *name, int64_t run_id, DulyTime success_at)

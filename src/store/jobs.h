@@ -66,7 +66,8 @@ typedef struct {
 
 JobCounts store_jobs_count(Db *db, DulyTime now, DulyTime overdue_before);
 
-/* Writes the whole record and its definition; one whose id is 0 is new, and gets an id. */
+/* Writes the whole record and its definition; one whose id is 0 is new, and gets an id, for which
+ * its definition must be new too. */
 void store_jobs_put(Db *db, JobRecord *record);
 
 /* Writes the members from `enabled` to `error`. */

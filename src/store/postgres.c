@@ -73,7 +73,7 @@ static const char END_SILENT_HOLDER[] =
 typedef struct {
     Db db;
     Link link;
-    int64_t statement_us; /* raised by a statement that was cancelled, until the next commit */
+    int64_t statement_us; /* raised by a statement that was cancelled, until a write succeeds */
     int64_t magnitude;    /* of the large tables, when the statements were planned */
 
     PGresult *rows;
@@ -240,7 +240,7 @@ static void commit(Db *db, bool notify)
     if (notify)
         link_send(&self->link, "NOTIFY " LINK_CHANNEL, DB_NO_ARGS);
     link_send(&self->link, "COMMIT", DB_NO_ARGS);
-    if (link_settle(&self->link))
+    if (link_settle(&self->link) && db->wrote)
         self->statement_us = 0;
 }
 

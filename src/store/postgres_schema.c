@@ -105,7 +105,7 @@ const char POSTGRES_FUNCTIONS[] =
     "BEGIN"
     "  IF $1 IS NULL OR octet_length($1) NOT BETWEEN 1 AND 1000 THEN"
     "    RAISE invalid_parameter_value USING MESSAGE = 'a job needs a name of 1 to 128 characters';"
-    "  ELSIF $2 IS NULL OR octet_length($2::text) > 4194304 THEN"
+    "  ELSIF $2 IS NULL OR length(convert_to($2::text, 'UTF8')) > 4194304 THEN"
     "    RAISE invalid_parameter_value USING MESSAGE = 'a job needs a definition of at most 4 MiB';"
     "  END IF;"
        ASK("put", "$2::text")

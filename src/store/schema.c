@@ -16,7 +16,7 @@ static const char VERSION_1[] =
     "CREATE TABLE definition (id INTEGER PRIMARY KEY, body TEXT NOT NULL);"
 
     "CREATE TABLE job ("
-    "  id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL UNIQUE, version INTEGER NOT NULL,"
+    "  id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, version INTEGER NOT NULL,"
     "  definition_id INTEGER NOT NULL, source TEXT, creator TEXT, at_boot INTEGER NOT NULL,"
     "  created_at INTEGER NOT NULL, updated_at INTEGER NOT NULL, enabled INTEGER NOT NULL,"
     "  paused_until INTEGER NOT NULL, anchor_at INTEGER NOT NULL, anchor_reset INTEGER NOT NULL,"

@@ -4,6 +4,7 @@ import contextlib
 import os
 import resource
 import sqlite3
+import subprocess
 
 import pytest
 
@@ -60,6 +61,26 @@ def test_a_restart_of_the_server_costs_nothing(cluster):
     finally:
         postgres_server.server().start()
     cluster.assert_each_beat_ran_once()
+
+
+def test_a_silent_host_in_the_url_is_passed_over(cluster):
+    port = postgres_server.server().port
+    with contextlib.closing(Proxy(port)) as proxy:
+        proxy.go_silent()
+        url = cluster.store.replace("@", f"@127.0.0.1:{proxy.port},") + "?connect_timeout=2"
+        assert cluster.json("list", store=url) == []
+
+
+def test_a_writer_that_stops_reading_is_ended(cluster):
+    cluster.duly("list")
+    command = postgres_server.psql(cluster.store, "BEGIN",
+                                   "SELECT pg_advisory_xact_lock(1685417081, 1)",
+                                   "COPY (SELECT generate_series(1, 1e9)) TO STDOUT")
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as holder:
+        wait_for(lambda: cluster.sql("SELECT pid FROM pg_stat_activity WHERE"
+                                     " wait_event = 'ClientWrite' AND query LIKE 'COPY%'"))
+        cluster.duly("add", "a", "@daily", "--", "true")
+        holder.kill()
 
 
 def test_status_names_the_holder_of_a_sqlite_store(tmp_path):

@@ -1,6 +1,7 @@
 """Jobs from SQL."""
 
 import json
+import random
 import subprocess
 
 import pytest
@@ -142,3 +143,12 @@ def test_nobody_may_call_until_granted(cluster):
     cluster.sql(f"GRANT SELECT ON duly.jobs, duly.runs TO {role}")
     assert postgres_server.sql(url, "SELECT creator, state FROM duly.jobs JOIN duly.runs"
                                     " ON job_id = jobs.id") == f"{role}|succeeded"
+
+
+def test_the_longest_hosts_fit_the_queue_and_longer_ones_are_refused(cluster):
+    noise = random.Random(1)
+    hosts = [noise.randbytes(33).hex()[:65] for _ in range(31)]
+    cluster.sql(put("most", hosts=[*hosts[:30], "x" * 20], group=noise.randbytes(64).hex()),
+                put("more", hosts=hosts), "SELECT duly.run_job('most')")
+    assert list(errors(cluster)) == ["more"]
+    assert cluster.sql("SELECT state FROM duly.runs") == "queued"

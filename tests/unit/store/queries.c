@@ -156,7 +156,7 @@ static void a_lane_offers_its_runs_by_priority_and_then_in_order(Rig *rig)
     Candidate **candidates = (Candidate **)found->pdata;
     g_assert_cmpint(candidates[0]->run->id, ==, 3);
     g_assert_null(candidates[0]->definition);
-    g_assert_cmpint(candidates[1]->definition_id, ==, 1);
+    g_assert_nonnull(candidates[1]->definition);
     g_assert_false(candidates[1]->is_behind);
     g_assert_true(candidates[2]->is_behind);
 

@@ -90,8 +90,9 @@ void commit(Db *db)
 
 void add_job(Db *db, const char *name, DulyTime next_due_at)
 {
+    static int64_t last_definition_id;
     store_jobs_put(db, &(JobRecord){.name = (char *)name,
-                                    .definition_id = 1,
+                                    .definition_id = ++last_definition_id,
                                     .definition = "{\"command\":\"true\"}",
                                     .enabled = true,
                                     .next_due_at = next_due_at});

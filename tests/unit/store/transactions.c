@@ -125,6 +125,13 @@ static void a_newer_store_is_refused(Rig *rig)
     g_assert_error(error, DULY_ERROR, DULY_ERROR_CONFLICT);
 }
 
+static void add_request(Db *db)
+{
+    db_execute(db,
+               "INSERT INTO inbox (action, name, asked_by, asked_at) VALUES ('run', 'a', 'me', 1)",
+               DB_NO_ARGS);
+}
+
 static void fill(Db *db, int64_t count)
 {
     begin(db, DB_WRITE);
@@ -159,13 +166,14 @@ static void a_backup_copied_back_holds_everything(Rig *rig)
 
     g_autoptr(Db) backup = rig_open(&(Rig){path});
     begin(backup, DB_WRITE);
-    add_job(backup, "b", 0);
+    add_request(backup);
     begin(db, DB_WRITE);
     store_copy(backup, db);
     commit(backup);
-    add_job(db, "c", 0);
+    add_request(db);
     g_assert_no_error(db->failure);
-    g_assert_cmpint(store_size(db).jobs, ==, 3);
+    g_assert_cmpint(store_size(db).jobs, ==, 1);
+    g_assert_cmpint(db_query_integer(db, "SELECT max(id) FROM inbox", DB_NO_ARGS, 0), ==, 2);
     g_assert_cmpint(store_size(db).runs, ==, count);
     g_autoptr(GPtrArray) pieces = store_logs_read(db, 1, 0);
     g_assert_cmpuint(pieces->len, ==, count);
