@@ -42,19 +42,22 @@ class Proxy:
                 threading.Thread(target=self.relay, args=(client,), daemon=True).start()
 
     def relay(self, client):
+        with client, contextlib.suppress(OSError):
+            with socket.create_connection(("127.0.0.1", self.server_port)) as server:
+                self.pass_on(client, server)
+
+    def pass_on(self, client, server):
         era = None if self.is_silent else self.era
         transaction = Transaction()
-        with client, socket.create_connection(("127.0.0.1", self.server_port)) as server:
-            for side in client, server:
-                side.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-            with contextlib.suppress(OSError):
-                while not self.is_closed:
-                    sides = [client, server] if era == self.era else []
-                    for side in select.select(sides, [], [], 0.1)[0]:
-                        data = side.recv(1 << 20)
-                        if not data or self.takes_cut(transaction, data, side is client):
-                            return
-                        (server if side is client else client).sendall(data)
+        for side in client, server:
+            side.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        while not self.is_closed:
+            sides = [client, server] if era == self.era else []
+            for side in select.select(sides, [], [], 0.1)[0]:
+                data = side.recv(1 << 20)
+                if not data or self.takes_cut(transaction, data, side is client):
+                    return
+                (server if side is client else client).sendall(data)
 
     def takes_cut(self, transaction, data, from_client):
         when = transaction.follow(data, from_client)
