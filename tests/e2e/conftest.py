@@ -1,0 +1,22 @@
+"""The fixtures of the end-to-end tests. harness.py has what they can do."""
+
+import contextlib
+
+import pytest
+
+import postgres_server
+from harness import Duly
+
+
+@pytest.fixture
+def duly(tmp_path):
+    """Duly on a SQLite store of its own."""
+    with contextlib.closing(Duly(tmp_path)) as duly:
+        yield duly
+
+
+@pytest.fixture
+def duly_on_postgres(tmp_path):
+    server = postgres_server.server()
+    with contextlib.closing(Duly(tmp_path, server.url(server.new_database()))) as duly:
+        yield duly
