@@ -62,3 +62,36 @@ const char *columns_sql(const char **cache, const char *format, size_t first, si
     }
     return *cache;
 }
+
+GPtrArray *columns_select(Db *db, const RecordType *type, const char *sql, DbArguments arguments)
+{
+    GPtrArray *records = g_ptr_array_new_with_free_func(type->free);
+    db_query(db, sql, arguments);
+    while (db_next_row(db)) {
+        void *record = g_malloc0(type->size);
+        columns_read(db, 0, type->columns, type->count, record);
+        g_ptr_array_add(records, record);
+    }
+    return records;
+}
+
+void *columns_select_one(Db *db, const RecordType *type, const char *sql, DbArguments arguments)
+{
+    g_autoptr(GPtrArray) found = columns_select(db, type, sql, arguments);
+    return found->len ? g_ptr_array_steal_index(found, 0) : NULL;
+}
+
+void columns_write(Db *db, const RecordType *type, const char *sql, const void *record)
+{
+    DbValue values[COLUMNS_MAX];
+    columns_bind(type->columns, type->count, record, values);
+    db_execute(db, sql, (DbArguments){values, type->count});
+}
+
+void columns_free(const RecordType *type, void *record)
+{
+    for (size_t i = 0; record && i < type->count; i++)
+        if (type->columns[i].type == COLUMN_TEXT)
+            g_free(G_STRUCT_MEMBER(char *, record, type->columns[i].offset));
+    g_free(record);
+}

@@ -39,3 +39,26 @@ void columns_bind(const Column *columns, size_t count, const void *record, DbVal
 /* `format` with its %s replaced by "$first, ..., $last". Made once and kept in `*cache`, since a
  * statement's text must stay where it is. */
 const char *columns_sql(const char **cache, const char *format, size_t first, size_t last);
+
+/* A struct that is one row, and owns its text. */
+typedef struct {
+    const Column *columns;
+    size_t count, size;
+    GDestroyNotify free;
+} RecordType;
+
+#define RECORD_TYPE(Type, columns, free)                                                           \
+    {                                                                                              \
+        columns, G_N_ELEMENTS(columns), sizeof(Type), (GDestroyNotify)(free)                       \
+    }
+
+/* The rows of a query that selects the type's columns, in an array that owns them. */
+GPtrArray *columns_select(Db *db, const RecordType *type, const char *sql, DbArguments arguments);
+
+/* Its first row, or NULL. */
+void *columns_select_one(Db *db, const RecordType *type, const char *sql, DbArguments arguments);
+
+/* Executes a statement whose parameters are the record's columns. */
+void columns_write(Db *db, const RecordType *type, const char *sql, const void *record);
+
+void columns_free(const RecordType *type, void *record);

@@ -33,6 +33,27 @@ static const char VERSION_1[] =
     "  asked_by TEXT NOT NULL, asked_at INTEGER NOT NULL);"
     "CREATE INDEX inbox_by_name ON inbox (name, id);"
 
+    "CREATE TABLE account ("
+    "  email TEXT PRIMARY KEY, role TEXT NOT NULL, password_hash TEXT,"
+    "  created_at INTEGER NOT NULL, last_login_at INTEGER NOT NULL) WITHOUT ROWID;"
+
+    "CREATE TABLE credential ("
+    "  id INTEGER PRIMARY KEY, kind TEXT NOT NULL, hash TEXT NOT NULL UNIQUE, name TEXT NOT NULL,"
+    "  role TEXT, creator TEXT, created_at INTEGER NOT NULL, used_at INTEGER NOT NULL,"
+    "  expires_at INTEGER NOT NULL);"
+    "CREATE INDEX credential_by_name ON credential (kind, name);"
+
+    "CREATE TABLE tally ("
+    "  name TEXT PRIMARY KEY, count INTEGER NOT NULL, expires_at INTEGER NOT NULL) WITHOUT ROWID;"
+
+    "CREATE TABLE audit ("
+    "  id INTEGER PRIMARY KEY, made_at INTEGER NOT NULL, actor TEXT NOT NULL, via TEXT NOT NULL,"
+    "  origin TEXT, action TEXT NOT NULL, job TEXT, details TEXT, before_id INTEGER NOT NULL,"
+    "  after_id INTEGER NOT NULL);"
+    "CREATE INDEX audit_by_time ON audit (made_at);"
+    "CREATE INDEX audit_by_job ON audit (job, id) WHERE job IS NOT NULL;"
+    "CREATE INDEX audit_by_definition ON audit (before_id) WHERE before_id > 0;"
+
     "CREATE TABLE follower ("
     "  job TEXT NOT NULL, leader TEXT NOT NULL, outcome INTEGER NOT NULL,"
     "  PRIMARY KEY (job, leader, outcome)) WITHOUT ROWID;"
