@@ -1,5 +1,6 @@
 #include "engine/edit.h"
 
+#include "engine/audit.h"
 #include "engine/ending.h"
 #include "engine/enqueue.h"
 #include "engine/fire.h"
@@ -46,6 +47,7 @@ bool edit_set_enabled(Turn *turn, JobRecord *record, bool enabled)
     if (record->enabled == enabled)
         return false;
     fire_what_is_owed(turn, record);
+    audit_note(turn, enabled ? "jobs.enable" : "jobs.disable", record->name, NULL);
     record->enabled = enabled;
     if (enabled) {
         g_autoptr(Job) job = turn_parse_job(turn, record, NULL);
@@ -126,6 +128,15 @@ bool edit_keeps_schedule(const JobRecord *record, const Job *job)
     return !member_differs(old, job, "schedule");
 }
 
+void edit_take_version(Turn *turn, JobRecord *record)
+{
+    int64_t before_id = record->definition_id;
+    record->definition_id = turn_take_ticket(turn);
+    record->version++;
+    record->updated_at = turn->now;
+    audit_note_definition(turn, record->name, before_id, record->definition_id);
+}
+
 static void define(Edit *edit, JobRecord *record, const Job *job, const char *definition)
 {
     Turn *turn = edit->turn;
@@ -135,9 +146,7 @@ static void define(Edit *edit, JobRecord *record, const Job *job, const char *de
     run_set_text(&record->definition, definition);
     run_set_text(&record->error, NULL);
     record->refusal = REFUSED_NOTHING;
-    record->definition_id = turn_take_ticket(turn);
-    record->version++;
-    record->updated_at = turn->now;
+    edit_take_version(turn, record);
     record->at_boot = timetable_traits(job->timetable) & SCHEDULE_AT_BOOT;
     reschedule_job(turn, record, job, is_new || member_differs(old, job, "schedule"));
     store_jobs_put(turn->db, record);
@@ -168,8 +177,12 @@ JobChange edit_put_job(Edit *edit, JobRecord *record, const Job *job, const JobO
         return JOB_CREATED;
     }
     bool moved = g_strcmp0(record->source, origin->source) != 0;
-    if (moved)
+    if (moved) {
+        audit_note(turn, "jobs.move", record->name,
+                   json_pack("{so so}", "from", json_text(record->source), "to",
+                             json_text(origin->source)));
         run_set_text(&record->source, origin->source);
+    }
     bool redefined = record->refusal || g_strcmp0(record->definition, definition) != 0;
     if (redefined) {
         fire_what_is_owed(turn, record);
@@ -186,6 +199,7 @@ void edit_remove_job(Edit *edit, JobRecord *record)
 {
     Turn *turn = edit->turn;
     fire_what_is_owed(turn, record);
+    audit_note_definition(turn, record->name, record->definition_id, 0);
     store_jobs_remove(turn->db, record->name);
     store_followers_remove(turn->db, record->name);
     edit->touched_followers = true;

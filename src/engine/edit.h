@@ -24,6 +24,9 @@ typedef enum {
 /* `record` is the job as it is stored, or NULL for a new one. */
 JobChange edit_put_job(Edit *edit, JobRecord *record, const Job *job, const JobOrigin *origin);
 
+/* Numbers the new definition that `record` has been given, and puts the change on record. */
+void edit_take_version(Turn *turn, JobRecord *record);
+
 /* Runs that have started go on; the others are cancelled. */
 void edit_remove_job(Edit *edit, JobRecord *record);
 

@@ -1,5 +1,6 @@
 #include "engine/inbox.h"
 
+#include "engine/audit.h"
 #include "engine/control.h"
 #include "engine/edit.h"
 #include "engine/enqueue.h"
@@ -18,9 +19,7 @@ static void refuse(Edit *edit, JobRecord *record, Refusal refusal, const char *d
     }
     if (g_strcmp0(record->definition, definition) != 0) {
         run_set_text(&record->definition, definition);
-        record->definition_id = turn_take_ticket(turn);
-        record->version++;
-        record->updated_at = turn->now;
+        edit_take_version(turn, record);
     }
     run_set_text(&record->error, reason);
     record->refusal = refusal;
@@ -117,6 +116,7 @@ static void take_run(Edit *edit, const InboxRequest *request)
     Turn *turn = edit->turn;
     g_autoptr(JobRecord) before = store_jobs_find(turn->db, request->name);
     reconsider(edit, before);
+    audit_note(turn, "jobs.run", request->name, NULL);
     g_autoptr(GError) error = NULL;
     g_autoptr(JobRecord) record = turn_find_job(turn, request->name, &error);
     if (record && control_run(turn, record, &(ManualRun){0}, NULL, &error))
@@ -174,10 +174,15 @@ void inbox_take(Turn *turn)
 {
     Edit edit = {turn};
     g_autoptr(GPtrArray) requests = store_inbox_take(turn->db, INBOX_BATCH);
+    Actor actor = {.via = "sql"};
+    turn->actor = &actor;
     for (guint i = 0; i < requests->len; i++) {
         const InboxRequest *request = requests->pdata[i];
+        actor.name = request->asked_by;
         TAKERS[request->action](&edit, request);
     }
+    actor.name = "duly";
     settle_followers(&edit, requests);
+    turn->actor = NULL;
     turn->notify = true;
 }

@@ -2,3 +2,4 @@ core_sources += files('call.c', 'catalog.c', 'claim.c', 'control.c', 'edit.c', '
                       'engine.c', 'enqueue.c', 'fire.c', 'followers.c', 'lane.c', 'presence.c',
                       'recover.c', 'report.c', 'reschedule.c', 'turn.c', 'waiting.c')
 core_sources += files('inbox.c')
+core_sources += files('audit.c')

@@ -23,12 +23,20 @@ typedef struct {
     Neighbours *neighbours;
 } Scheduler;
 
+/* Who asked for a turn, and how. The members are those of an AuditEntry. */
+typedef struct {
+    const char *name, *via, *origin;
+} Actor;
+
 typedef struct {
     Db *db; /* NULL once the turn is over */
     Catalog *catalog;
     Neighbours *neighbours;
     DulyTime now;
     StoreHead head;
+
+    const Actor *actor; /* NULL in the scheduler's own turns */
+    bool is_audited;    /* the turn has made an entry in the audit log */
 
     DulyTime watched_since; /* see OwedPeriod */
     bool notify;            /* other processes should look at the store after the commit */
