@@ -68,6 +68,13 @@ typedef struct {
     const char *text, *secret;
 } TextOrSecret;
 
+/* A file on a server. Paths are as written. Each member may be NULL. */
+typedef struct {
+    const char *url, *user;
+    TextOrSecret password;
+    const char *key_file, *host_key, *known_hosts, *ca_file;
+} Remote;
+
 /* What is kept once, beside the jobs, and named by many of them. */
 typedef enum {
     DECLARED_GROUP,
@@ -120,6 +127,7 @@ typedef struct {
         int64_t size; /* 0 for the store's setting */
         int64_t pause_us;
     } chunk;
+    bool always_resumes; /* safe to repeat, so it goes on after its node dies or its lease ends */
     bool can_dry_run;
     Command dry_run_command;
     const bool *warn_exit_codes; /* indexed by exit code, 0 to 255 */
@@ -134,6 +142,7 @@ typedef struct {
     const json_t *handler_args;             /* a mapping, or NULL */
     const char *user, *dir, *input, *shell; /* or NULL; `input` is the key `stdin` */
     json_t *env;                            /* names to text, in order, or NULL */
+    Remote remote;                          /* an import's source or an export's target */
 
     /* By kind, an object whose keys are the names that its calls need, or NULL. */
     json_t *uses[DECLARATION_KIND_COUNT];

@@ -28,6 +28,11 @@ PartReader read_path; /* stored as written; task_path starts it from the job's `
 json_t *part_declared_name(const Part *part, DeclarationKind kind);
 json_t *part_to_text_or_secret(const Part *part, int64_t most);
 
+/* job_remote.c */
+PartReader read_remote; /* a URL, or a mapping with one and its credentials; fills Job.remote */
+extern const Key REMOTE_KEYS[];
+bool text_is_url(const char *text);
+
 /* job_handler.c */
 extern const Key HANDLER_KEYS[];
 
