@@ -1,1 +1,2 @@
 core_sources += files('clock.c', 'duration.c', 'error.c', 'json.c', 'library.c', 'text.c')
+core_sources += files('mask.c')

@@ -124,3 +124,8 @@ void cli_print_problems(const json_t *problems)
     for (size_t i = 0; i < json_array_size(problems); i++)
         fprintf(stderr, "%s\n", json_member_text(json_array_get(problems, i), "text"));
 }
+
+bool cli_has_verb(const Cli *cli, const char *verb, int count)
+{
+    return cli->argument_count == count + 1 && g_str_equal(cli->arguments[0], verb);
+}

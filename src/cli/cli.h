@@ -50,7 +50,8 @@ struct Cli {
 
 /* Each family of commands ends with a row without a name. */
 extern const CliCommand DRIVE_COMMANDS[], FILE_COMMANDS[], JOB_COMMANDS[], DEFINE_COMMANDS[],
-    RUN_COMMANDS[], CONTROL_COMMANDS[], TIME_COMMANDS[], STORE_COMMANDS[], COPY_COMMANDS[];
+    RUN_COMMANDS[], CONTROL_COMMANDS[], TIME_COMMANDS[], STORE_COMMANDS[], COPY_COMMANDS[],
+    SUPPLY_COMMANDS[];
 
 /* Reads a command's options and arguments from what follows its name. Prints help if asked to. */
 bool cli_parse(Cli *cli, char **words, GError **error);
@@ -74,6 +75,9 @@ bool cli_read_run_id(Cli *cli, const char *text, int64_t *id);
 
 /* The store's zone, in which times are shown. */
 const Zone *cli_zone(Cli *cli);
+
+/* Whether the arguments are `verb` and this many more. */
+bool cli_has_verb(const Cli *cli, const char *verb, int count);
 
 const char *cli_text(const Cli *cli, const char *option);
 bool cli_flag(const Cli *cli, const char *option);

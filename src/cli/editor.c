@@ -36,13 +36,11 @@ static json_t *read_draft(const Draft *draft, const char *name, const json_t *kn
                           const json_t *old)
 {
     g_autoptr(Zones) zones = zones_new(NULL);
-    JobContext context = {zones, json_member_text(known, "timezone"),
-                          json_object_get(known, "calendars")};
+    JobContext context = {zones, json_member_text(known, "timezone"), known};
     g_autoptr(JobSet) set = files_read(draft->path, false, &context, NULL);
     const JobEntry *entry = set->jobs->len == 1 ? set->jobs->pdata[0] : NULL;
     if (problems_count(set->problems, PROBLEM_ERROR) == 0 &&
-        (!entry || !g_str_equal(entry->name, name) || json_object_size(set->groups) ||
-         json_object_size(set->calendars)))
+        (!entry || !g_str_equal(entry->name, name) || json_object_size(set->declared)))
         problems_add(set->problems, PROBLEM_ERROR,
                      "the file must hold the job \"%s\" and nothing else; `duly copy` gives a job "
                      "another name",

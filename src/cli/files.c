@@ -82,13 +82,12 @@ static ExitStatus apply(Cli *cli)
     return EXIT_DONE;
 }
 
-/* With the groups and calendars that `declarations` has. */
 static ExitStatus print_job_file(const Cli *cli, const json_t *declarations, json_t *jobs)
 {
     g_autoptr(json_t) file = json_object();
-    for (const char *const *key = (const char *[]){"groups", "calendars", NULL}; *key; key++)
-        if (json_object_size(json_object_get(declarations, *key)) > 0)
-            json_object_set(file, *key, json_object_get(declarations, *key));
+    for (DeclarationKind kind = 0; kind < DECLARED_IN_FILES; kind++)
+        if (json_object_size(declared_of_kind(declarations, kind)) > 0)
+            json_object_set(file, DECLARATIONS[kind].key, declared_of_kind(declarations, kind));
     json_object_set(file, "jobs", jobs);
     if (cli->json)
         return cli_print_json(file);
@@ -115,8 +114,7 @@ static ExitStatus dump(Cli *cli)
 
 static void take_set(json_t *jobs, json_t *declarations, JobSet *set, const char *path)
 {
-    json_object_update(json_object_get(declarations, "groups"), set->groups);
-    json_object_update(json_object_get(declarations, "calendars"), set->calendars);
+    declared_add(declarations, set->declared);
     for (guint i = 0; i < set->jobs->len; i++) {
         const JobEntry *entry = set->jobs->pdata[i];
         if (json_object_get(jobs, entry->name)) {
@@ -134,8 +132,8 @@ static ExitStatus convert(Cli *cli)
     g_autoptr(Zones) zones = zones_new(NULL);
     g_autofree char *host_zone = zones_host_name(zones);
     g_autoptr(json_t) jobs = json_object();
-    g_autoptr(json_t) declarations = json_pack("{s{} s{}}", "groups", "calendars");
-    JobContext context = {zones, host_zone, json_object_get(declarations, "calendars")};
+    g_autoptr(json_t) declarations = json_object();
+    JobContext context = {zones, host_zone, declarations};
     bool is_valid = true;
     for (char **path = cli->arguments; *path; path++) {
         /* A timer brings its service with it, as in `duly convert backup.*`. */

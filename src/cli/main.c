@@ -18,6 +18,7 @@ static const struct {
     {"Steer jobs", CONTROL_COMMANDS},
     {"Runs", RUN_COMMANDS},
     {"Times", TIME_COMMANDS},
+    {"Secrets and uploads", SUPPLY_COMMANDS},
     {"The store", STORE_COMMANDS},
     {"Copy the store", COPY_COMMANDS},
 };

@@ -2,4 +2,4 @@ cli_sources += files('cli.c', 'control.c', 'define.c', 'difference.c', 'drive.c'
                      'files.c', 'follow.c', 'init.c', 'jobs.c', 'journal.c', 'main.c', 'options.c',
                      'present.c', 'runs.c', 'store.c', 'terminal.c', 'timeline.c', 'times.c',
                      'worker.c')
-cli_sources += files('copying.c')
+cli_sources += files('copying.c', 'secrets.c', 'uploads.c')

@@ -1,6 +1,7 @@
 /* duly run, runs, logs, cancel, retry, confirm and reject. */
 #include "cli/follow.h"
 #include "cli/present.h"
+#include "cli/uploads.h"
 #include "cli/worker.h"
 
 #define DEFAULT_RUNS_LISTED 50
@@ -41,10 +42,12 @@ static ExitStatus present_runs(Cli *cli, json_t *runs)
 
 static ExitStatus run(Cli *cli)
 {
-    g_autoptr(json_t) runs = cli_call(cli, "jobs.run",
-                                      json_pack("{so sb sb}", "job", json_text(cli->arguments[0]),
-                                                "dry_run", cli_flag(cli, "dry-run"),
-                                                "reset_interval", cli_flag(cli, "reset-interval")));
+    json_t *input =
+        json_pack("{so sb sb}", "job", json_text(cli->arguments[0]), "dry_run",
+                  cli_flag(cli, "dry-run"), "reset_interval", cli_flag(cli, "reset-interval"));
+    const char *path = cli_text(cli, "file");
+    g_autoptr(json_t) runs = path ? cli_call_with_upload(cli, "jobs.run", input, path)
+                                  : cli_call(cli, "jobs.run", input);
     return runs ? present_runs(cli, runs) : cli->failure;
 }
 
@@ -182,6 +185,7 @@ static ExitStatus logs(Cli *cli)
 static const Option RUN_OPTIONS[] = {
     WAIT_OPTION,
     {"dry-run", OPTION_FLAG, NULL, "Have the job show what it would do"},
+    {"file", OPTION_TEXT, "FILE", "Import this file instead of the job's own source"},
     {"reset-interval", OPTION_FLAG, NULL, "Count the job's interval from now"},
     WORKER_OPTIONS,
     {NULL},

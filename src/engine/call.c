@@ -24,6 +24,10 @@ void call_free(Call *call)
     g_ptr_array_unref(call->pieces);
     g_ptr_array_unref(call->errors);
     json_decref(call->counts);
+    json_decref(call->declared);
+    json_decref(call->secrets);
+    g_clear_pointer(&call->mask, mask_free);
+    mask_stream_clear(&call->output);
     g_free(call->cause);
     g_free(call->reported_message);
     g_free(call->cursor);
@@ -47,7 +51,7 @@ static LogPiece *piece_with_room(Call *call)
     return last;
 }
 
-void call_print(Call *call, int64_t left_out, const char *data, size_t size)
+static void append_to_log(Call *call, int64_t left_out, const char *data, size_t size)
 {
     Run *run = call->run;
     call->has_news = true;
@@ -66,10 +70,40 @@ void call_print(Call *call, int64_t left_out, const char *data, size_t size)
     }
 }
 
+void call_conceal(Call *call, const char *value)
+{
+    if (!value || !*value)
+        return;
+    if (!call->mask)
+        call->mask = mask_new();
+    mask_add(call->mask, value);
+}
+
+static void print_masked(Call *call, int64_t left_out, const char *data, size_t size, bool is_last)
+{
+    g_autoptr(GString) safe = g_string_new(NULL);
+    if (left_out > 0)
+        mask_stream_skip(&call->output, call->mask);
+    mask_stream_feed(&call->output, call->mask, data, size, is_last, safe);
+    append_to_log(call, left_out, safe->str, safe->len);
+}
+
+void call_print(Call *call, int64_t left_out, const char *data, size_t size)
+{
+    if (call->mask)
+        print_masked(call, left_out, data, size, false);
+    else
+        append_to_log(call, left_out, data, size);
+}
+
 void call_end(Call *call, const Outcome *outcome)
 {
+    if (call->mask)
+        print_masked(call, 0, "", 0, true);
+    g_autofree char *cause =
+        outcome->message ? mask_url_passwords(mask_text(call->mask, outcome->message)) : NULL;
     call->ended = call->has_news = true;
-    call->cause = outcome->message ? g_utf8_make_valid(outcome->message, -1) : NULL;
+    call->cause = cause ? g_utf8_make_valid(cause, -1) : NULL;
     call->outcome = *outcome;
     call->outcome.message = call->cause;
 }

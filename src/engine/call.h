@@ -3,6 +3,7 @@
  * bounded, until a turn has stored it, so a store that is away for a while loses none of it. */
 #pragma once
 
+#include "base/mask.h"
 #include "engine/turn.h"
 
 /* Further errors are counted but not kept; further counts are ignored; longer text is cut. */
@@ -26,7 +27,11 @@ typedef struct {
     Job *job;
     DulyTime last_success_at;
     int64_t chunk_size;
-    bool is_first; /* of its attempt */
+    bool is_first;    /* of its attempt */
+    json_t *declared; /* what the job names, as the store has it; see declared_for_job */
+
+    /* For the executor to set. */
+    json_t *secrets; /* names to values, or NULL */
 
     /* The engine's. */
     bool started, must_stop, stopping, ended;
@@ -39,11 +44,17 @@ typedef struct {
     int64_t stored_error_count;
     json_t *counts;
     char *reported_message, *cursor, *question;
+    Mask *mask; /* or NULL */
+    MaskStream output;
 } Call;
 
 /* Takes `run`, and a reference to `job`. */
 Call *call_new(Run *run, Job *job);
 void call_free(Call *call);
+
+/* From now on `value`, which may be NULL, is masked in all that the call prints, reports or ends
+ * with, but for its cursor. */
+void call_conceal(Call *call, const char *value);
 
 /* Appends to the run's log, after `left_out` bytes that are not kept. */
 void call_print(Call *call, int64_t left_out, const char *data, size_t size);

@@ -26,8 +26,7 @@ void catalog_forget(Catalog *catalog)
     catalog_forget_jobs(catalog);
     g_hash_table_remove_all(catalog->followers_by_leader);
     g_clear_pointer(&catalog->followers, g_ptr_array_unref);
-    g_clear_pointer(&catalog->groups, json_decref);
-    g_clear_pointer(&catalog->calendars, json_decref);
+    g_clear_pointer(&catalog->declared, json_decref);
     g_clear_pointer(&catalog->zone_prints, json_decref);
 }
 
@@ -53,15 +52,20 @@ static Settings load_settings(Db *db)
     return settings;
 }
 
-static json_t *load_calendars(Db *db)
+static json_t *load_declared(Db *db)
 {
-    json_t *calendars = json_object();
-    g_autoptr(json_t) stored = store_settings_list(db, SECTION_CALENDAR);
-    const char *name;
-    json_t *text;
-    json_object_foreach(stored, name, text)
-        json_object_set_new(calendars, name, json_loads(json_string_value(text), 0, NULL));
-    return calendars;
+    json_t *declared = json_object();
+    for (DeclarationKind kind = 0; kind < DECLARATION_KIND_COUNT; kind++) {
+        json_object_set_new(declared, DECLARATIONS[kind].key, json_object());
+        g_autoptr(json_t) stored = store_settings_list(db, DECLARATIONS[kind].noun);
+        const char *name;
+        json_t *text;
+        json_object_foreach(stored, name, text) {
+            g_autoptr(json_t) value = json_loads(json_string_value(text), 0, NULL);
+            declared_put(declared, kind, name, value);
+        }
+    }
+    return declared;
 }
 
 static void load_followers(Catalog *catalog, Db *db)
@@ -83,15 +87,14 @@ void catalog_load(Catalog *catalog, Db *db, int64_t generation)
     catalog_forget(catalog);
     catalog->generation = generation;
     catalog->settings = load_settings(db);
-    catalog->groups = store_settings_list(db, SECTION_GROUP);
-    catalog->calendars = load_calendars(db);
+    catalog->declared = load_declared(db);
     catalog->zone_prints = store_settings_list(db, SECTION_ZONE);
     load_followers(catalog, db);
 }
 
 JobContext catalog_job_context(const Catalog *catalog)
 {
-    return (JobContext){catalog->zones, catalog->settings.timezone, catalog->calendars};
+    return (JobContext){catalog->zones, catalog->settings.timezone, catalog->declared};
 }
 
 Job *catalog_parse(Catalog *catalog, const char *name, const char *text, GError **error)
@@ -131,8 +134,14 @@ Job *catalog_job(Catalog *catalog, const char *name, int64_t definition_id, cons
 
 int64_t catalog_group_slots(const Catalog *catalog, const char *group, int64_t fallback)
 {
-    const char *slots = json_member_text(catalog->groups, group);
-    return slots ? g_ascii_strtoll(slots, NULL, 10) : fallback;
+    const json_t *declared = declared_find(catalog->declared, DECLARED_GROUP, group);
+    return declared ? json_member_integer(declared, "slots") : fallback;
+}
+
+const char *catalog_key_fingerprint(const Catalog *catalog)
+{
+    json_t *secrets = declared_of_kind(catalog->declared, DECLARED_SECRET);
+    return json_member_text(json_object_iter_value(json_object_iter(secrets)), "key");
 }
 
 char *catalog_zone_print(Catalog *catalog, const char *zone_name)

@@ -2,7 +2,7 @@
  * generation changes, or when a transaction fails. */
 #pragma once
 
-#include "model/job.h"
+#include "model/declarations.h"
 #include "model/settings.h"
 #include "store/jobs.h"
 
@@ -13,8 +13,7 @@ typedef struct {
     int64_t generation; /* 0 while nothing is loaded */
     Zones *zones;
     Settings settings;
-    json_t *groups;      /* names to their slots, as text */
-    json_t *calendars;   /* names to lists of exceptions */
+    json_t *declared;    /* see declared_of_kind; it has every kind */
     json_t *zone_prints; /* SECTION_ZONE */
     GPtrArray *followers;
     GHashTable *followers_by_leader; /* to arrays of Follower */
@@ -39,6 +38,9 @@ Job *catalog_job(Catalog *catalog, const char *name, int64_t definition_id, cons
                  GError **error);
 
 int64_t catalog_group_slots(const Catalog *catalog, const char *group, int64_t fallback);
+
+/* That of the key with which the secrets are sealed, or NULL if there are none. */
+const char *catalog_key_fingerprint(const Catalog *catalog);
 
 /* The text that SECTION_ZONE keeps for this host's file of a zone; "0" if it has none. */
 char *catalog_zone_print(Catalog *catalog, const char *zone_name);

@@ -184,6 +184,7 @@ static void claim(Turn *turn, Claiming *claiming, Candidate *candidate, Job *job
     call->is_first = !run->attempt_started_at;
     call->last_success_at = candidate->last_success_at;
     call->chunk_size = job->chunk.size ? job->chunk.size : turn->catalog->settings.chunk_size;
+    call->declared = declared_for_job(turn->catalog->declared, job);
     begin_call(turn, run);
     call->stored_error_count = run->error_count;
     run_move(run, STAGE_RUNNING, 0);

@@ -54,7 +54,7 @@ struct Engine {
     DulyTime started_at, wake_at, file_at, rest_ends_at;
     int64_t renewed_us, zones_checked_us;
     json_t *zone_prints;
-    bool has_more, awaits_leftovers, announced_drain;
+    bool has_more, awaits_leftovers, announced_drain, announced_lack_of_key;
 
     int64_t back_off_us;
     DulyTime retry_at; /* by our clock; 0 while the store answers */
@@ -125,6 +125,12 @@ static GList *list_calls(const Engine *engine)
     return g_list_sort(g_hash_table_get_values(engine->calls), by_token);
 }
 
+static bool lacks_key(Executor *executor, const Catalog *catalog)
+{
+    const char *fingerprint = catalog_key_fingerprint(catalog);
+    return fingerprint && !(executor->has_key && executor->has_key(executor, fingerprint));
+}
+
 static bool begin(Engine *engine, Step *step, GError **error)
 {
     const Clock *clock = engine->clock;
@@ -140,6 +146,7 @@ static bool begin(Engine *engine, Step *step, GError **error)
         engine->started_at = step->turn.now;
     if (engine->process->role == ROLE_SERVICE)
         step->turn.watched_since = engine->started_at;
+    engine->options.process.lacks_key = lacks_key(engine->executor, step->turn.catalog);
     return true;
 }
 
@@ -289,7 +296,8 @@ static void renew(Engine *engine, Step *step)
     int64_t age_us = step->reading.after_us - engine->renewed_us;
     bool is_due = age_us >= period_us / 10 * 9 ||
                   (step->turn.db->wrote && age_us >= SHORTEST_RENEWAL_US) ||
-                  engine->announced_drain != engine->options.process.draining;
+                  engine->announced_drain != engine->options.process.draining ||
+                  engine->announced_lack_of_key != engine->options.process.lacks_key;
     if (is_due && !step->renewed)
         store_processes_put(step->turn.db, stamped_process(engine, step));
     step->renewed |= is_due;
@@ -347,6 +355,7 @@ static void take_over(Engine *engine, Step *step)
     engine->has_more = step->has_more;
     engine->awaits_leftovers = step->turn.awaits_leftovers;
     engine->announced_drain = engine->options.process.draining;
+    engine->announced_lack_of_key = engine->options.process.lacks_key;
     if (step->filed)
         engine->file_at = 0;
     else if (step->turn.left_unfiled && !engine->file_at)

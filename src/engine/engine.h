@@ -24,6 +24,9 @@ struct Executor {
 
     /* Leases now count from this reading of the monotonic clock. */
     void (*renew)(Executor *executor, int64_t monotonic_us);
+
+    /* Whether it can open secrets that are sealed with this key. NULL if it can open none. */
+    bool (*has_key)(Executor *executor, const char *fingerprint);
 };
 
 typedef struct {

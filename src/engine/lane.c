@@ -1,6 +1,6 @@
 #include "engine/lane.h"
 
-#define LANE_PARTS 6
+#define LANE_PARTS 7
 
 static const char *const EXECUTOR_CODES[] = {"0", "1", "2"};
 
@@ -9,15 +9,17 @@ char *lane_of_run(const Run *run, const Job *job)
     const char *node = run->has_files ? run->node : run->target;
     g_autofree char *hosts = *node ? g_strdup("") : g_strjoinv(" ", (char **)job->hosts);
     return g_strjoin("\t", job->group, job->kind, EXECUTOR_CODES[job->executor], node, hosts,
-                     job->handler ? job->handler : "", NULL);
+                     job->handler ? job->handler : "", job->uses[DECLARED_SECRET] ? "key" : "",
+                     NULL);
 }
 
 Lane lane_parse(const char *text)
 {
     char **parts = g_strsplit(text ? text : "", "\t", LANE_PARTS);
     if (g_strv_length(parts) < LANE_PARTS)
-        return (Lane){"", "", EXECUTOR_ANY, "", "", "", parts};
-    return (Lane){parts[0], parts[1], parts[2][0] - '0', parts[3], parts[4], parts[5], parts};
+        return (Lane){"", "", EXECUTOR_ANY, "", "", "", false, parts};
+    return (Lane){parts[0], parts[1], parts[2][0] - '0',   parts[3],
+                  parts[4], parts[5], parts[6][0] != '\0', parts};
 }
 
 void lane_clear(Lane *lane)
@@ -56,5 +58,5 @@ LaneFit lane_fit(const Lane *lane, const Process *process, const Settings *setti
         return FIT_WRONG_HOST;
     if (*process->groups && !has_word(process->groups, lane->group))
         return FIT_WRONG_GROUP;
-    return FIT_GOOD;
+    return lane->needs_key && process->lacks_key ? FIT_NO_KEY : FIT_GOOD;
 }

@@ -11,6 +11,7 @@ typedef struct {
     const char *node;    /* the only node that may take it, or "" */
     const char *hosts;   /* the job's `hosts`, separated by spaces; none if there is a node */
     const char *handler; /* or "" */
+    bool needs_key;      /* its job uses secrets */
     char **parts;
 } Lane;
 
@@ -25,6 +26,7 @@ typedef enum {
     FIT_WRONG_EXECUTOR,
     FIT_WRONG_HOST,
     FIT_WRONG_GROUP,
+    FIT_NO_KEY,
     FIT_GOOD
 } LaneFit;
 

@@ -26,7 +26,11 @@ GPtrArray *turn_takers(Turn *turn)
     g_autoptr(GPtrArray) nodes = store_nodes_list(turn->db);
     for (guint i = 0; i < nodes->len; i++) {
         const NodeRecord *node = nodes->pdata[i];
-        Process tick = {.node = node->name, .role = ROLE_TICK, .tags = node->tags, .groups = ""};
+        Process tick = {.node = node->name,
+                        .role = ROLE_TICK,
+                        .tags = node->tags,
+                        .groups = "",
+                        .lacks_key = node->tick_lacks_key};
         if (turn->now - node->ticked_at <= TICK_PRESENCE_US)
             g_ptr_array_add(turn->takers, process_copy(&tick));
     }

@@ -3,9 +3,11 @@
 
 #include <string.h>
 
-static char *clean_text(const char *text)
+/* Masked before it is cut, or the cut could leave half a secret. */
+static char *clean_text(const Call *call, const char *text)
 {
-    return g_utf8_make_valid(text, (gssize)strnlen(text, CALL_MAX_TEXT));
+    g_autofree char *safe = mask_text(call->mask, text);
+    return g_utf8_make_valid(safe, (gssize)strnlen(safe, CALL_MAX_TEXT));
 }
 
 static bool read_number(const char *text, int64_t least, int64_t *number)
@@ -33,14 +35,14 @@ static bool take_progress(Call *call, const char *value)
 static bool take_error(Call *call, const char *value)
 {
     if (++call->run->error_count <= CALL_MAX_ERRORS)
-        g_ptr_array_add(call->errors, clean_text(value));
+        g_ptr_array_add(call->errors, clean_text(call, value));
     return true;
 }
 
 static bool take_message(Call *call, const char *value)
 {
     g_free(call->reported_message);
-    call->reported_message = *value ? clean_text(value) : NULL;
+    call->reported_message = *value ? clean_text(call, value) : NULL;
     return true;
 }
 
@@ -56,12 +58,13 @@ static bool take_cursor(Call *call, const char *value)
 static bool take_confirm(Call *call, const char *value)
 {
     g_free(call->question);
-    call->question = clean_text(*value ? value : "The job asks for confirmation");
+    call->question = clean_text(call, *value ? value : "The job asks for confirmation");
     return true;
 }
 
-static bool take_count(Call *call, const char *name, const char *value)
+static bool take_count(Call *call, const char *given_name, const char *value)
 {
+    g_autofree char *name = mask_text(call->mask, given_name);
     int64_t count;
     if (!call->counts)
         call->counts = json_object();
@@ -106,6 +109,7 @@ void call_report(Call *call, const char *line)
     if (take_line(call, line))
         return;
     /* A misspelt cursor must not pass for work that is complete. */
-    g_autofree char *complaint = g_strdup_printf("Report line not understood: %.200s", line);
+    g_autofree char *safe = mask_text(call->mask, line);
+    g_autofree char *complaint = g_strdup_printf("Report line not understood: %.200s", safe);
     take_error(call, complaint);
 }

@@ -6,6 +6,8 @@
 
 static char *explain_misfit(const Lane *lane, LaneFit fit)
 {
+    if (fit == FIT_NO_KEY)
+        return g_strdup("a node that has the key to the store's secrets");
     if (fit == FIT_WRONG_GROUP)
         return g_strdup_printf("a process that serves the group \"%s\"", lane->group);
     if (fit == FIT_WRONG_EXECUTOR)

@@ -1,5 +1,5 @@
 /* Each job is checked as it is read and then dropped, so memory goes to the results alone. If
- * `defaults` or `calendars` turn up after the jobs, the file is read again with them in hand. */
+ * `defaults` or declarations turn up after the jobs, the file is read again with them in hand. */
 #include "formats/job_file.h"
 
 #include "base/text.h"
@@ -127,28 +127,17 @@ static void read_defaults(JobFile *file, YamlValue *key)
     file->needs_second_pass |= file->has_read_jobs;
 }
 
-static void read_declarations(JobFile *file, const YamlValue *key, Declarer *declare,
-                              const char *advice)
+static void read_declarations(JobFile *file, const YamlValue *key, DeclarationKind kind)
 {
+    g_autofree char *advice = g_strdup_printf("write \"NAME: %s\"", DECLARATIONS[kind].example);
     g_autoptr(YamlValue) section = read_section(file, key, advice);
     for (size_t i = 0; section && i < yaml_mapping_size(section); i++) {
         YamlMember member = yaml_mapping_at(section, i);
-        g_autoptr(json_t) value =
-            yaml_value_is_null(member.value) ? json_null() : yaml_value_to_json(member.value);
-        declare(file->builder, member.key->text, value, file->found);
+        g_autoptr(json_t) value = declaration_from_yaml(kind, member.value, file->folder);
+        job_set_builder_declare(file->builder, kind, member.key->text, value, file->found);
         report_found(file, member, NULL);
     }
-}
-
-static void read_groups(JobFile *file, YamlValue *key)
-{
-    read_declarations(file, key, job_set_builder_declare_group, "write \"NAME: {slots: 2}\"");
-}
-
-static void read_calendars(JobFile *file, YamlValue *key)
-{
-    read_declarations(file, key, job_set_builder_declare_calendar, "write \"NAME: [DATE, ...]\"");
-    file->needs_second_pass |= file->has_read_jobs;
+    file->needs_second_pass |= file->has_read_jobs && kind != DECLARED_GROUP;
 }
 
 static void skip_value(JobFile *file)
@@ -156,21 +145,12 @@ static void skip_value(JobFile *file)
     yaml_value_unref(yaml_reader_value(file->reader));
 }
 
-static void read_unsupported(JobFile *file, YamlValue *key)
-{
-    yaml_reader_error(file->reader, key, "\"%s\" is not supported by this version", key->text);
-    skip_value(file);
-}
-
-static const struct {
-    const char *name;
-    void (*read)(JobFile *file, YamlValue *key);
-} SECTIONS[] = {
-    {"jobs", read_jobs},           {"defaults", read_defaults},       {"groups", read_groups},
-    {"calendars", read_calendars}, {"connections", read_unsupported}, {"formats", read_unsupported},
+/* The sections of a file are its kinds of declaration, and then these. */
+enum {
+    SECTION_JOBS = DECLARED_IN_FILES,
+    SECTION_DEFAULTS,
+    SECTION_COUNT
 };
-
-#define SECTION_COUNT G_N_ELEMENTS(SECTIONS)
 
 static bool looks_like_a_job(const YamlValue *value)
 {
@@ -190,16 +170,18 @@ static void refuse_unknown_section(JobFile *file, const YamlValue *key, const ch
                                   ? g_strdup("it belongs in a named job under \"jobs:\", or under "
                                              "\"defaults:\"")
                               : nearest ? g_strdup_printf("did you mean \"%s\"?", nearest)
-                                        : g_strdup("expected jobs, defaults, groups or calendars");
+                                        : g_strdup("expected jobs, defaults, groups, calendars, "
+                                                   "connections or formats");
     yaml_reader_error(file->reader, key, "unknown key \"%.60s\"; %s", key->text, advice);
 }
 
 /* `lines` says where each section was met. */
 static void read_top_level_key(JobFile *file, YamlValue *key, int *lines)
 {
-    const char *names[SECTION_COUNT + 1] = {NULL};
-    for (size_t i = 0; i < SECTION_COUNT; i++)
-        names[i] = SECTIONS[i].name;
+    const char *names[SECTION_COUNT + 1] = {
+        [SECTION_JOBS] = "jobs", [SECTION_DEFAULTS] = "defaults"};
+    for (size_t i = 0; i < DECLARED_IN_FILES; i++)
+        names[i] = DECLARATIONS[i].key;
     int index = text_index(key->text, names);
     if (g_str_has_prefix(key->text, "x-")) {
         skip_value(file);
@@ -210,7 +192,12 @@ static void read_top_level_key(JobFile *file, YamlValue *key, int *lines)
             yaml_reader_error(file->reader, key, "\"%s\" is already set on line %d", key->text,
                               lines[index]);
         lines[index] = key->line;
-        SECTIONS[index].read(file, key);
+        if (index == SECTION_JOBS)
+            read_jobs(file, key);
+        else if (index == SECTION_DEFAULTS)
+            read_defaults(file, key);
+        else
+            read_declarations(file, key, index);
     }
 }
 

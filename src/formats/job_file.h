@@ -1,4 +1,4 @@
-/* Duly's own format: `defaults`, `groups`, `calendars` and `jobs`, in YAML or JSON. */
+/* Duly's own format: `defaults`, declarations and `jobs`, in YAML or JSON. */
 #pragma once
 
 #include "formats/job_set_builder.h"

@@ -41,3 +41,21 @@ json_t *definition_from_yaml(const YamlValue *value, const char *folder)
     read_handler(json_object_get(definition, "handler"), yaml_mapping_find(value, "handler").value);
     return definition;
 }
+
+static void read_database_path(json_t *connection, const char *folder)
+{
+    json_t *url = json_is_object(connection) ? json_object_get(connection, "url") : connection;
+    const char *path = json_string_value(url);
+    if (!path || strchr("/~", *path) || strstr(path, "://"))
+        return;
+    g_autofree char *resolved = g_canonicalize_filename(path, folder);
+    json_string_set_nocheck(url, resolved);
+}
+
+json_t *declaration_from_yaml(DeclarationKind kind, const YamlValue *value, const char *folder)
+{
+    json_t *declaration = yaml_value_is_null(value) ? json_null() : yaml_value_to_json(value);
+    if (kind == DECLARED_CONNECTION)
+        read_database_path(declaration, folder);
+    return declaration;
+}

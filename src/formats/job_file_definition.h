@@ -2,6 +2,10 @@
 #pragma once
 
 #include "formats/yaml_value.h"
+#include "model/job.h"
 
 /* Gives each scalar the reading that its key asks for, and resolves `dir` against `folder`. */
 json_t *definition_from_yaml(const YamlValue *value, const char *folder);
+
+/* Likewise for the value of one declaration. */
+json_t *declaration_from_yaml(DeclarationKind kind, const YamlValue *value, const char *folder);

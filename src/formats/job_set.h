@@ -1,7 +1,7 @@
 /* The jobs of one file, in whichever format it is written. */
 #pragma once
 
-#include "model/job.h"
+#include "model/declarations.h"
 
 #define JOB_SET_MAX_BYTES (256 * 1024 * 1024)
 #define JOB_SET_MAX_JOBS 2000000
@@ -25,8 +25,7 @@ typedef struct {
 typedef struct {
     FileFormat format;
     GPtrArray *jobs;     /* JobEntry, in the file's order; those without errors */
-    json_t *groups;      /* names to {"slots": N}; never NULL */
-    json_t *calendars;   /* names to lists of exceptions; never NULL */
+    json_t *declared;    /* see declared_of_kind; only the kinds that the file has */
     GPtrArray *problems; /* Problem, in the file's order */
 } JobSet;
 
@@ -34,7 +33,7 @@ typedef struct {
     const char *path;   /* as the user gave it, for messages and for telling the format */
     const char *folder; /* absolute: what the file's relative paths start from */
     bool system;        /* a crontab has a user column, wherever it is */
-    JobContext context; /* its calendars are those known already; the file's own come first */
+    JobContext context; /* its declarations are those known already; the file's own come first */
 } JobSource;
 
 /* Reads and checks a file's content. Never NULL: what is wrong is in `problems`. The only file

@@ -1,7 +1,5 @@
 #include "formats/job_set_builder.h"
 
-#include "model/declarations.h"
-
 #include <string.h>
 
 /* A longer line, such as a whole file of compact JSON, is not shown under a message. */
@@ -39,8 +37,7 @@ void job_set_free(JobSet *set)
     if (!set)
         return;
     g_ptr_array_unref(set->jobs);
-    json_decref(set->groups);
-    json_decref(set->calendars);
+    json_decref(set->declared);
     g_ptr_array_unref(set->problems);
     g_free(set);
 }
@@ -49,8 +46,7 @@ JobSetBuilder *job_set_builder_new(const JobSource *source, const char *text)
 {
     JobSet *set = g_new(JobSet, 1);
     *set = (JobSet){.jobs = g_ptr_array_new_with_free_func(job_entry_free),
-                    .groups = json_object(),
-                    .calendars = json_object(),
+                    .declared = json_object(),
                     .problems = problems_new()};
     JobSetBuilder *builder = g_new(JobSetBuilder, 1);
     *builder = (JobSetBuilder){
@@ -64,9 +60,9 @@ JobSetBuilder *job_set_builder_new(const JobSource *source, const char *text)
         .problems_by_place = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .unlisted = problems_new(),
     };
-    json_t *calendars = json_object();
-    json_object_update(calendars, (json_t *)source->context.calendars);
-    builder->context.calendars = calendars;
+    json_t *declared = json_object();
+    declared_add(declared, source->context.declared);
+    builder->context.declared = declared;
     g_ptr_array_add(builder->landmarks, (char *)text);
     return builder;
 }
@@ -217,23 +213,15 @@ void job_set_builder_add(JobSetBuilder *builder, const char *name, const json_t 
     job_set_builder_take_problems(builder, found);
 }
 
-void job_set_builder_declare_group(JobSetBuilder *builder, const char *name, const json_t *value,
-                                   GPtrArray *found)
+void job_set_builder_declare(JobSetBuilder *builder, DeclarationKind kind, const char *name,
+                             const json_t *value, GPtrArray *found)
 {
-    json_t *group = group_check(name, value, &builder->context, found);
-    if (group)
-        json_object_set_new(builder->set->groups, name, group);
-}
-
-void job_set_builder_declare_calendar(JobSetBuilder *builder, const char *name, const json_t *value,
-                                      GPtrArray *found)
-{
-    json_t *calendar = calendar_check(name, value, &builder->context, found);
-    if (calendar)
-        json_object_set(builder->set->calendars, name, calendar);
-    /* A faulty calendar counts as empty, so that the jobs that name it are not blamed too. */
-    json_object_set_new((json_t *)builder->context.calendars, name,
-                        calendar ? calendar : json_array());
+    g_autoptr(json_t) canonical = declaration_check(kind, name, value, &builder->context, found);
+    if (canonical)
+        declared_put(builder->set->declared, kind, name, canonical);
+    /* A faulty entry counts as empty, so that the jobs that name it are not blamed too. */
+    declared_put((json_t *)builder->context.declared, kind, name,
+                 canonical ? canonical : json_null());
 }
 
 void job_set_builder_restart(JobSetBuilder *builder)
@@ -269,7 +257,7 @@ JobSet *job_set_builder_finish(JobSetBuilder *builder, FileFormat format)
             problems_add(set->problems, severity, "too many to list; there may be more than these")
                 ->file = g_strdup(path);
 
-    json_decref((json_t *)builder->context.calendars);
+    json_decref((json_t *)builder->context.declared);
     g_ptr_array_unref(builder->landmarks);
     g_hash_table_unref(builder->lines_by_name);
     g_hash_table_unref(builder->problems_by_place);

@@ -35,15 +35,14 @@ bool job_set_builder_has(const JobSetBuilder *builder, const char *name);
 /* Whether there are more errors than will be listed, so that looking for others is wasted. */
 bool job_set_builder_is_full(const JobSetBuilder *builder);
 
-/* Check and add one entry, with the problems appended to `found`. */
-typedef void Declarer(JobSetBuilder *builder, const char *name, const json_t *value,
-                      GPtrArray *found);
-Declarer job_set_builder_declare_group, job_set_builder_declare_calendar;
+/* Checks and adds one entry, with the problems appended to `found`. */
+void job_set_builder_declare(JobSetBuilder *builder, DeclarationKind kind, const char *name,
+                             const json_t *value, GPtrArray *found);
 
-/* The source's context, with the calendars declared so far. */
+/* The source's context, with what has been declared so far. */
 const JobContext *job_set_builder_context(const JobSetBuilder *builder);
 
-/* Forgets the jobs and problems, and keeps the groups and calendars. */
+/* Forgets the jobs and problems, and keeps the declarations. */
 void job_set_builder_restart(JobSetBuilder *builder);
 
 /* `source` and `text` must outlive the builder, which job_set_builder_finish frees. */

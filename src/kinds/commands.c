@@ -31,6 +31,7 @@ typedef struct {
     int64_t output_size;
     char last_line[LAST_LINE_BYTES + 1];
     size_t line_length; /* of the line being printed */
+    MaskStream masking; /* for the last line, which is cut */
 } Running;
 
 static void follow_last_line(Running *running, const char *data, size_t size)
@@ -47,12 +48,32 @@ static void follow_last_line(Running *running, const char *data, size_t size)
     }
 }
 
+static void running_free(Running *running)
+{
+    mask_stream_clear(&running->masking);
+    g_free(running);
+}
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Running, running_free)
+
+static void follow_output(Running *running, const char *data, size_t size, bool is_last)
+{
+    if (!running->call->mask) {
+        follow_last_line(running, data, size);
+        return;
+    }
+    g_autoptr(GString) safe = g_string_new(NULL);
+    mask_stream_feed(&running->masking, running->call->mask, data, size, is_last, safe);
+    follow_last_line(running, safe->str, safe->len);
+}
+
 static void on_output(void *context, uint64_t id, int64_t offset, const char *data, size_t size)
 {
     Running *running = g_hash_table_lookup(((Commands *)context)->running, &id);
     call_print(running->call, offset - running->output_size, data, size);
+    if (running->call->mask && offset > running->output_size)
+        mask_stream_skip(&running->masking, running->call->mask);
     running->output_size = offset + (int64_t)size;
-    follow_last_line(running, data, size);
+    follow_output(running, data, size, false);
 }
 
 static void on_report(void *context, uint64_t id, const char *line)
@@ -97,9 +118,10 @@ static RunState state_of(const LaunchResult *result)
 
 static void on_ended(void *context, uint64_t id, const LaunchResult *result)
 {
-    g_autofree Running *running = NULL;
+    g_autoptr(Running) running = NULL;
     g_hash_table_steal_extended(((Commands *)context)->running, &id, NULL, (void **)&running);
     Call *call = running->call;
+    follow_output(running, "", 0, true);
     g_autofree char *message = describe_end(call->job, result, running->last_line);
     /* A shell says only "not found". */
     if (result->end == LAUNCH_EXITED && result->exit_code == 127) {
@@ -136,7 +158,8 @@ Commands *commands_new(struct event_base *loop, const CommandsOptions *options, 
         g_free(commands);
         return NULL;
     }
-    commands->running = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free);
+    commands->running =
+        g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, (GDestroyNotify)running_free);
     commands->accounts =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)account_unref);
     commands->readable = event_new(loop, launcher_fd(commands->launcher), EV_READ | EV_PERSIST,

@@ -1,5 +1,7 @@
 #include "kinds/environment.h"
 
+#include "kinds/secrets.h"
+
 static void add(GPtrArray *variables, const char *name, const char *value)
 {
     g_ptr_array_add(variables, g_strconcat(name, "=", value ? value : "", NULL));
@@ -63,7 +65,7 @@ char **environment_for_call(const Call *call, const Account *account, const char
     json_t *value;
     json_object_foreach(job->env, name, value)
         if (!is_among(variables, fact_count, name))
-            add(variables, name, json_string_value(value));
+            add(variables, name, secrets_text(call, text_or_secret(value)));
     g_ptr_array_add(variables, NULL);
     return (char **)g_ptr_array_free(variables, FALSE);
 }

@@ -3,6 +3,7 @@
 
 #include "engine/call.h"
 #include "kinds/account.h"
+#include "kinds/keyring.h"
 
 #include <event2/event.h>
 
@@ -14,6 +15,7 @@ typedef struct {
     struct event_base *loop; /* the node looks for its calls' news after every event */
     Commands *commands;
     Tasks *tasks;
+    Keyring *keyring;
 } KindHost;
 
 typedef struct {

@@ -1,6 +1,8 @@
 #include "kinds/kinds.h"
 
 #include "kinds/commands.h"
+#include "kinds/secrets.h"
+#include "kinds/tasks.h"
 
 static const Kind *const KINDS[] = {&COMMAND_KIND};
 
@@ -44,6 +46,12 @@ static void on_precondition(const void *host, Call *call, const Outcome *outcome
 static void start(Executor *executor, Call *call)
 {
     const KindHost *host = &((Kinds *)executor)->host;
+    g_autoptr(GError) error = NULL;
+    if (!secrets_resolve(call, host->keyring, &error)) {
+        call_end(call, &(Outcome){RUN_FAILED, error->message, true, .exit_code = -1,
+                                  .left_files = call->run->has_files});
+        return;
+    }
     const Command *check = &call->job->precondition.command;
     if (call->is_first && (check->line || check->argv))
         commands_start(host->commands, call, check, false, on_precondition, host);
@@ -54,16 +62,22 @@ static void start(Executor *executor, Call *call)
 static void stop(Executor *executor, Call *call)
 {
     const KindHost *host = &((Kinds *)executor)->host;
-    if (!commands_stop(host->commands, call))
+    if (!commands_stop(host->commands, call) && !tasks_stop(host->tasks, call))
         find_kind(call->job->kind)->stop(host, call);
 }
 
 static void renew(Executor *executor, int64_t monotonic_us)
 {
     commands_renew(((Kinds *)executor)->host.commands, monotonic_us);
+    tasks_renew(((Kinds *)executor)->host.tasks, monotonic_us);
+}
+
+static bool has_key(Executor *executor, const char *fingerprint)
+{
+    return keyring_has(((Kinds *)executor)->host.keyring, fingerprint, NULL);
 }
 
 Kinds kinds_new(const KindHost *host)
 {
-    return (Kinds){{can_run, start, stop, renew}, *host};
+    return (Kinds){{can_run, start, stop, renew, has_key}, *host};
 }

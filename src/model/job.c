@@ -79,8 +79,7 @@ void job_unref(Job *job)
         return;
     g_clear_pointer(&job->timetable, timetable_free);
     json_decref(job->definition);
-    for (size_t kind = 0; kind < DECLARATION_KIND_COUNT; kind++)
-        json_decref(job->uses[kind]);
+    job_forget_uses(job);
     g_slist_free_full(owned->blocks, g_free);
     g_free(owned);
 }

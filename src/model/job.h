@@ -141,8 +141,8 @@ typedef struct {
     const char *handler;                    /* its name, or NULL */
     const json_t *handler_args;             /* a mapping, or NULL */
     const char *user, *dir, *input, *shell; /* or NULL; `input` is the key `stdin` */
-    json_t *env;                            /* names to text, in order, or NULL */
     Remote remote;                          /* an import's source or an export's target */
+    json_t *env;                            /* names to text or secrets, in order, or NULL */
 
     /* By kind, an object whose keys are the names that its calls need, or NULL. */
     json_t *uses[DECLARATION_KIND_COUNT];
@@ -152,8 +152,7 @@ typedef struct {
 typedef struct {
     Zones *zones;
     const char *default_zone;
-    const json_t *calendars; /* names to lists of exceptions, or NULL */
-    const json_t *declared;  /* see declared_of_kind; or NULL */
+    const json_t *declared; /* see declared_of_kind; or NULL */
 } JobContext;
 
 /* Checks `definition` and appends every problem with it. NULL if any is an error. A schedule that

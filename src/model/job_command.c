@@ -91,7 +91,7 @@ static json_t *read_variable(const Part *part)
 {
     const char *name = part->name;
     if (*name && !strpbrk(name, "=\n") && strlen(name) <= JOB_MAX_LABEL)
-        return json_is_null(part->value) ? NULL : part_to_text(part, JOB_MAX_TEXT);
+        return json_is_null(part->value) ? NULL : part_to_text_or_secret(part, JOB_MAX_TEXT);
     part_problem(part, PROBLEM_ERROR,
                  "\"%.60s\" cannot name a variable; write NAME: value, with a name of up to %d "
                  "bytes and no \"=\"",

@@ -32,6 +32,13 @@ json_t *part_to_text_or_secret(const Part *part, int64_t most);
 PartReader read_remote; /* a URL, or a mapping with one and its credentials; fills Job.remote */
 extern const Key REMOTE_KEYS[];
 bool text_is_url(const char *text);
+void job_forget_uses(Job *job);
+
+/* What `part_suggestion` says of the declared names of a kind. */
+char *part_suggest_declared(const Part *part, DeclarationKind kind, const char *name);
+
+/* connection.c */
+PartReader read_connection;
 
 /* job_handler.c */
 extern const Key HANDLER_KEYS[];

@@ -12,42 +12,68 @@ static void note_use(const Part *part, DeclarationKind kind, const char *name)
     json_object_set_new_nocheck(*names, name, json_true());
 }
 
-static json_t *refuse_undeclared(const Part *part, DeclarationKind kind, const char *name)
+void job_forget_uses(Job *job)
 {
-    const json_t *declared = declared_of_kind(part->reading->context->declared, kind);
-    g_autofree const char **names = g_new0(const char *, json_object_size(declared) + 1);
+    for (size_t kind = 0; kind < DECLARATION_KIND_COUNT; kind++)
+        g_clear_pointer(&job->uses[kind], json_decref);
+}
+
+static const json_t *find(const Part *part, DeclarationKind kind, const char *name)
+{
+    return declared_find(part->reading->context->declared, kind, name);
+}
+
+char *part_suggest_declared(const Part *part, DeclarationKind kind, const char *name)
+{
+    json_t *entries = declared_of_kind(part->reading->context->declared, kind);
+    g_autofree const char **names = g_new0(const char *, json_object_size(entries) + 1);
     size_t count = 0;
-    for (void *at = json_object_iter((json_t *)declared); at;
-         at = json_object_iter_next((json_t *)declared, at))
+    for (void *at = json_object_iter(entries); at; at = json_object_iter_next(entries, at))
         names[count++] = json_object_iter_key(at);
-    g_autofree char *suggestion = part_suggestion(name, names);
-    g_autofree char *advice = g_strdup_printf("; declare it under \"%s\"", DECLARATIONS[kind].key);
-    return part_fail(part, "there is no %s \"%s\"%s", DECLARATIONS[kind].noun, name,
-                     *suggestion ? suggestion : advice);
+    return part_suggestion(name, names);
 }
 
 json_t *part_declared_name(const Part *part, DeclarationKind kind)
 {
-    g_autoptr(json_t) canonical = read_name(part);
+    json_t *canonical = read_name(part);
     const char *name = json_string_value(canonical);
     if (!name)
         return NULL;
-    if (!json_object_get(declared_of_kind(part->reading->context->declared, kind), name))
-        refuse_undeclared(part, kind, name);
     note_use(part, kind, name);
-    return g_steal_pointer(&canonical);
+    if (find(part, kind, name))
+        return canonical;
+    g_autofree char *suggestion = part_suggest_declared(part, kind, name);
+    g_autofree char *advice = g_strdup_printf("; declare it under \"%s\"", DECLARATIONS[kind].key);
+    part_fail(part, "there is no %s named \"%s\"%s", DECLARATIONS[kind].noun, name,
+              *suggestion ? suggestion : advice);
+    return canonical;
 }
 
 json_t *read_connection_name(const Part *part)
 {
-    return part_declared_name(part, DECLARED_CONNECTION);
+    json_t *canonical = part_declared_name(part, DECLARED_CONNECTION);
+    const json_t *connection = find(part, DECLARED_CONNECTION, json_string_value(canonical));
+    TextOrSecret password = text_or_secret(json_object_get(connection, "password"));
+    if (password.secret)
+        note_use(part, DECLARED_SECRET, password.secret);
+    return canonical;
 }
 
+/* A secret may be set after the job is saved, so a missing one is no error. */
 static json_t *read_secret_name(const Part *part)
 {
     json_t *canonical = read_name(part);
-    if (canonical)
-        note_use(part, DECLARED_SECRET, json_string_value(canonical));
+    const char *name = json_string_value(canonical);
+    if (!name)
+        return NULL;
+    note_use(part, DECLARED_SECRET, name);
+    if (find(part, DECLARED_SECRET, name) ||
+        !declared_of_kind(part->reading->context->declared, DECLARED_SECRET))
+        return canonical;
+    g_autofree char *suggestion = part_suggest_declared(part, DECLARED_SECRET, name);
+    part_problem(part, PROBLEM_WARNING,
+                 "the secret \"%s\" is not set, and runs fail until `duly secret set %s`%s", name,
+                 name, suggestion);
     return canonical;
 }
 
@@ -59,7 +85,8 @@ static const Key SECRET_KEYS[] = {
 
 json_t *part_to_text_or_secret(const Part *part, int64_t most)
 {
-    return json_is_object(part->value) ? part_mapping(part, SECRET_KEYS) : part_to_text(part, most);
+    return json_object_get(part->value, "secret") ? part_mapping(part, SECRET_KEYS)
+                                                  : part_to_text(part, most);
 }
 
 TextOrSecret text_or_secret(const json_t *canonical)

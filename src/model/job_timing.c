@@ -1,4 +1,5 @@
 /* The keys that make a job's timetable. */
+#include "model/declarations.h"
 #include "model/job_keys.h"
 
 #include "base/duration.h"
@@ -119,12 +120,7 @@ json_t *read_end(const Part *part)
 
 static void refuse_unknown_calendar(const Part *part, const char *name)
 {
-    json_t *calendars = (json_t *)part->reading->context->calendars;
-    g_autofree const char **names = g_new0(const char *, json_object_size(calendars) + 1);
-    size_t count = 0;
-    for (void *at = json_object_iter(calendars); at; at = json_object_iter_next(calendars, at))
-        names[count++] = json_object_iter_key(at);
-    g_autofree char *suggestion = part_suggestion(name, names);
+    g_autofree char *suggestion = part_suggest_declared(part, DECLARED_CALENDAR, name);
     part_fail(part, "there is no calendar named \"%s\"%s", name, suggestion);
 }
 
@@ -145,7 +141,8 @@ static json_t *read_exception(const Part *part)
     if (!canonical)
         return NULL;
     const char *text = json_string_value(canonical);
-    const json_t *calendar = json_object_get(part->reading->context->calendars, text);
+    const json_t *calendar =
+        declared_find(part->reading->context->declared, DECLARED_CALENDAR, text);
     g_autoptr(GError) error = NULL;
     if (calendar)
         add_calendar(part, text, calendar);

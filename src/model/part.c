@@ -1,6 +1,7 @@
 /* Places, problems and the walk through lists and mappings. */
 #include "model/part.h"
 
+#include "base/mask.h"
 #include "base/text.h"
 
 #include <string.h>
@@ -83,7 +84,8 @@ json_t *part_expected(const Part *part, const char *wanted)
         return part_fail(part, "expected %s, not a %s", wanted,
                          json_is_array(part->value) ? "list" : "mapping");
     g_autofree char *found = part->value ? json_to_text(part->value) : NULL;
-    return part_fail(part, "expected %s, not %.60s", wanted, found ? found : "nothing");
+    return part_fail(part, "expected %s, not %.60s", wanted,
+                     found ? mask_url_passwords(found) : "nothing");
 }
 
 char *part_suggestion(const char *word, const char *const *choices)

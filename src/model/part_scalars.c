@@ -27,7 +27,7 @@ json_t *part_to_text(const Part *part, int64_t most)
         return json_string(text);
     }
     if (json_object_get(value, "secret"))
-        return part_fail(part, "secrets are not supported by this version");
+        return part_fail(part, "a secret cannot stand here; it can in env, passwords and headers");
     if (json_is_object(value))
         return part_fail(part, "expected text, not a mapping; put quotes around text that "
                                "contains \": \" or starts with \"{\"");

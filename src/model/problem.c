@@ -1,5 +1,7 @@
 #include "model/problem.h"
 
+#include "base/mask.h"
+
 static const char *const SEVERITY_NAMES[] = {"error", "warning", "note"};
 
 static void problem_free(void *data)
@@ -26,7 +28,7 @@ Problem *problems_add_valist(GPtrArray *problems, Severity severity, const char 
     g_autofree char *message = g_strdup_vprintf(format, arguments);
     Problem *problem = g_new0(Problem, 1);
     problem->severity = severity;
-    problem->message = g_utf8_make_valid(message, -1);
+    problem->message = mask_url_passwords(g_utf8_make_valid(message, -1));
     problem->key = g_strdup("");
     g_ptr_array_add(problems, problem);
     return problem;
@@ -52,7 +54,7 @@ size_t problems_count(const GPtrArray *problems, Severity severity)
 /* Control characters from a file must not reach a terminal. Each character stays one character. */
 static void append_printable(GString *out, const char *text)
 {
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    g_autofree char *valid = mask_url_passwords(g_utf8_make_valid(text, -1));
     for (const char *next = valid; *next; next = g_utf8_next_char(next)) {
         gunichar character = g_utf8_get_char(next);
         g_string_append_unichar(out,

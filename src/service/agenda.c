@@ -35,7 +35,8 @@ typedef struct {
 static Timetable *peak_hours(const Request *request)
 {
     Timetable *peak = timetable_new((Zone *)request_zone(request));
-    const json_t *entries = json_object_get(request->turn->catalog->calendars, PEAK_CALENDAR);
+    const json_t *entries =
+        declared_find(request->turn->catalog->declared, DECLARED_CALENDAR, PEAK_CALENDAR);
     for (size_t i = 0; i < json_array_size(entries); i++)
         timetable_add_exception(peak, json_string_value(json_array_get(entries, i)), NULL, NULL);
     return peak;

@@ -43,17 +43,15 @@ json_t *config_set(const Request *request, GError **error)
     return config_list(request, error);
 }
 
-/* What job files may refer to. */
+/* What job files may refer to: "timezone", and the declarations. Secrets have only their names. */
 json_t *config_context(const Request *request, GError **error G_GNUC_UNUSED)
 {
-    Catalog *catalog = request->turn->catalog;
-    json_t *groups = json_object();
+    const Catalog *catalog = request->turn->catalog;
+    json_t *context = json_pack("{ss}", "timezone", catalog->settings.timezone);
+    declared_add(context, catalog->declared);
     const char *name;
-    json_t *slots;
-    json_object_foreach(catalog->groups, name, slots)
-        json_object_set_new(
-            groups, name,
-            json_pack("{sI}", "slots", (json_int_t)catalog_group_slots(catalog, name, 0)));
-    return json_pack("{ss so so}", "timezone", catalog->settings.timezone, "groups", groups,
-                     "calendars", json_copy(catalog->calendars));
+    json_t *sealed;
+    json_object_foreach(declared_of_kind(catalog->declared, DECLARED_SECRET), name, sealed)
+        declared_put(context, DECLARED_SECRET, name, json_true());
+    return context;
 }

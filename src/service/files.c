@@ -57,9 +57,10 @@ static json_t *file_input(const char *path, const JobSet *set, bool prune)
     g_autofree char *source = g_str_equal(path, STANDARD_INPUT)
                                   ? g_strdup("standard input")
                                   : g_canonicalize_filename(path, NULL);
-    return json_pack("{so so sb sO sO so}", "path", json_text(path), "source", json_text(source),
-                     "prune", prune, "groups", set->groups, "calendars", set->calendars, "jobs",
-                     jobs);
+    json_t *input = json_pack("{so so sb so}", "path", json_text(path), "source", json_text(source),
+                              "prune", prune, "jobs", jobs);
+    declared_add(input, set->declared);
+    return input;
 }
 
 json_t *files_apply(Service *service, const char *const *paths, const ApplyOptions *options,
@@ -68,9 +69,8 @@ json_t *files_apply(Service *service, const char *const *paths, const ApplyOptio
     g_autoptr(json_t) known = service_call(service, "config.context", NULL, error);
     if (!known)
         return NULL;
-    json_t *calendars = json_object_get(known, "calendars");
     JobContext context = {service->scheduler.catalog->zones, json_member_text(known, "timezone"),
-                          calendars};
+                          known};
     g_autoptr(json_t) input =
         json_pack("{sb sb s[]}", "dry_run", options->dry_run, "check", options->is_check, "files");
     g_autoptr(json_t) problems = json_array();
@@ -83,7 +83,7 @@ json_t *files_apply(Service *service, const char *const *paths, const ApplyOptio
         json_array_extend(problems, views);
         is_valid &= problems_count(set->problems, PROBLEM_ERROR) == 0;
         job_count += set->jobs->len;
-        json_object_update(calendars, set->calendars);
+        declared_add(known, set->declared);
         bool prune = is_blank ? options->prune && !options->spare_empty
                               : options->prune || set->format == FORMAT_CRONTAB;
         json_array_append_new(json_object_get(input, "files"), file_input(*paths, set, prune));

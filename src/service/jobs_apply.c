@@ -1,6 +1,6 @@
 /* Applying files, whole or not at all.
  *
- * In: {"dry_run", "check", "files": [{"path", "source", "prune", "groups", "calendars",
+ * In: {"dry_run", "check", "files": [{"path", "source", "prune", "groups", "calendars", ...,
  *                            "jobs": [[NAME, DEFINITION AS TEXT, LINE]]}]}
  * Out: {"valid", "applied", "problems", "unchanged", "changes": [{"action", "kind", "name"}]}. In a
  * dry run, each change also has "before" and "after". */
@@ -35,50 +35,54 @@ static void note_change(Applying *applying, const char *kind, const char *name, 
     json_array_append_new(applying->changes, change);
 }
 
-static bool put_groups(Applying *applying, json_t *groups)
+/* Blames the problems from number `first` on a file. */
+static void place_problems(Applying *applying, guint first, const json_t *file, int line)
+{
+    for (guint i = applying->problems->len; i-- > first;) {
+        Problem *problem = applying->problems->pdata[i];
+        problem->file = g_strdup(json_member_text(file, "path"));
+        problem->line = line;
+        /* Reading the file has shown the warnings about its values, and with their places. */
+        if (problem->severity != PROBLEM_ERROR && *problem->key)
+            g_ptr_array_remove_index(applying->problems, i);
+    }
+}
+
+/* What is owed under the old entry is fired before the first change that moves due times. */
+static void put_declaration(Applying *applying, DeclarationKind kind, const char *name,
+                            const json_t *value, bool *moves_due_times)
 {
     Turn *turn = applying->edit.turn;
-    bool changed = false;
-    const char *name;
-    json_t *group;
-    json_object_foreach(groups, name, group) {
-        int64_t before = catalog_group_slots(turn->catalog, name, -1);
-        int64_t slots = json_member_integer(group, "slots");
-        if (slots == before)
-            continue;
-        g_autofree char *text = g_strdup_printf("%" G_GINT64_FORMAT, slots);
-        store_settings_put(turn->db, SECTION_GROUP, name, text);
-        note_change(applying, "group", name,
-                    before < 0 ? NULL : json_pack("{sI}", "slots", (json_int_t)before),
-                    json_incref(group));
-        changed = true;
+    JobContext context = catalog_job_context(turn->catalog);
+    g_autoptr(json_t) after = declaration_check(kind, name, value, &context, applying->problems);
+    json_t *before = declared_find(turn->catalog->declared, kind, name);
+    if (!after || json_equal(before, after))
+        return;
+    if (before && DECLARATIONS[kind].moves_due_times && !*moves_due_times) {
+        fire_all_due_jobs(turn);
+        *moves_due_times = true;
     }
-    return changed;
+    g_autofree char *text = json_to_text(after);
+    store_settings_put(turn->db, DECLARATIONS[kind].noun, name, text);
+    note_change(applying, DECLARATIONS[kind].noun, name, json_incref(before), json_incref(after));
 }
 
 static void put_declarations(Applying *applying, const json_t *file)
 {
-    Turn *turn = applying->edit.turn;
-    bool changed = put_groups(applying, json_object_get(file, "groups"));
+    size_t known_changes = json_array_size(applying->changes);
+    guint known_problems = applying->problems->len;
     bool moves_due_times = false;
-    const char *name;
-    json_t *entries;
-    json_object_foreach(json_object_get(file, "calendars"), name, entries) {
-        json_t *before = json_object_get(turn->catalog->calendars, name);
-        if (json_equal(before, entries))
-            continue;
-        if (before && !moves_due_times)
-            fire_all_due_jobs(turn);
-        g_autofree char *text = json_to_text(entries);
-        store_settings_put(turn->db, SECTION_CALENDAR, name, text);
-        note_change(applying, "calendar", name, json_incref(before), json_incref(entries));
-        changed = true;
-        moves_due_times |= before != NULL;
+    for (DeclarationKind kind = 0; kind < DECLARED_IN_FILES; kind++) {
+        const char *name;
+        json_t *value;
+        json_object_foreach(declared_of_kind(file, kind), name, value)
+            put_declaration(applying, kind, name, value, &moves_due_times);
     }
-    if (changed)
-        turn_reload_catalog(turn);
+    place_problems(applying, known_problems, file, 0);
+    if (json_array_size(applying->changes) > known_changes)
+        turn_reload_catalog(applying->edit.turn);
     if (moves_due_times)
-        reschedule_all(turn);
+        reschedule_all(applying->edit.turn);
 }
 
 static void note_job_change(Applying *applying, const char *name, json_t *before)
@@ -128,11 +132,7 @@ static void put_jobs(Applying *applying, const json_t *file)
         json_unpack(json_array_get(jobs, i), "[ssi]", &name, &text, &line);
         guint first = applying->problems->len;
         put_job(applying, file, name, text);
-        for (guint j = first; j < applying->problems->len; j++) {
-            Problem *problem = applying->problems->pdata[j];
-            problem->file = g_strdup(json_member_text(file, "path"));
-            problem->line = line;
-        }
+        place_problems(applying, first, file, line);
     }
 }
 

@@ -104,7 +104,8 @@ json_t *jobs_run(const Request *request, GError **error)
     g_autoptr(GPtrArray) made = runs_new();
     ManualRun options = {json_member_is_true(request->input, "dry_run"),
                          json_member_is_true(request->input, "reset_interval")};
-    if (!record || !control_run(request->turn, record, &options, made, error))
+    if (!record || !control_run(request->turn, record, &options, made, error) ||
+        !uploads_give_to_runs(request, record, made, error))
         return NULL;
     return view_runs(request, made);
 }

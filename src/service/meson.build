@@ -2,4 +2,4 @@ core_sources += files('agenda.c', 'config.c', 'files.c', 'home.c', 'jobs_apply.c
                       'jobs_read.c', 'jobs_write.c', 'machine.c', 'node.c', 'operations.c',
                       'preview.c', 'request.c', 'runs.c', 'saving.c', 'service.c', 'status.c',
                       'views.c', 'watch.c', 'why.c')
-core_sources += files('copying.c')
+core_sources += files('copying.c', 'secrets.c', 'uploads.c')

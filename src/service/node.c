@@ -3,6 +3,7 @@
 #include "engine/presence.h"
 #include "kinds/commands.h"
 #include "kinds/kinds.h"
+#include "kinds/tasks.h"
 #include "service/machine.h"
 
 #include <malloc.h>
@@ -123,8 +124,13 @@ static bool make_kinds(Node *node, int64_t id, GError **error)
         home->shared_runs_folder,
         {node->options.allow_run_as, node->options.deny_run_as, home->store_owner},
     };
-    node->kinds = kinds_new(&(KindHost){node->loop, commands_new(node->loop, &options, error)});
-    return node->kinds.host.commands;
+    node->kinds = kinds_new(&(KindHost){node->loop});
+    KindHost *host = &node->kinds.host;
+    host->keyring = keyring_new(home->folder, home->store_owner);
+    host->commands = commands_new(node->loop, &options, error);
+    TasksOptions for_tasks = {home->runs_folder, node->service->location, options.run_as};
+    host->tasks = host->commands ? tasks_new(node->loop, &for_tasks, error) : NULL;
+    return host->tasks;
 }
 
 static struct event *listen_to(Node *node, int fd, event_callback_fn callback)
@@ -187,6 +193,8 @@ Node *node_new(Service *service, const NodeOptions *options, GError **error)
 void node_free(Node *node)
 {
     g_clear_pointer(&node->kinds.host.commands, commands_free);
+    g_clear_pointer(&node->kinds.host.tasks, tasks_free);
+    g_clear_pointer(&node->kinds.host.keyring, keyring_free);
     /* Without this the neighbours find the process dead, and others find it silent. */
     if (node->has_stepped && !node->failing_since_us && engine_call_count(node->engine) == 0)
         engine_leave(node->engine, NULL);

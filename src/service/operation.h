@@ -32,6 +32,9 @@ const Zone *request_job_zone(const Request *request, const JobRecord *record);
 /* Whether a definition has one of the input's "tags", or the input has none. */
 bool request_matches_tags(const Request *request, const json_t *definition);
 
+/* The input's "name", or NULL if that cannot be a name. */
+const char *request_name(const Request *request, GError **error);
+
 int64_t request_page_size(const Request *request);
 
 typedef json_t *OperationFunction(const Request *request, GError **error);
@@ -52,6 +55,16 @@ OperationFunction runs_list, runs_show, runs_log, runs_cancel, runs_retry, runs_
 
 /* config.c */
 OperationFunction config_list, config_set, config_context;
+
+/* secrets.c */
+OperationFunction secrets_list, secrets_set, secrets_remove;
+
+/* uploads.c */
+OperationFunction uploads_write, uploads_discard, uploads_keep, uploads_list, uploads_remove;
+
+/* Gives the input's "upload", if it has one, to the runs that were just made of a job. */
+bool uploads_give_to_runs(const Request *request, const JobRecord *record, const GPtrArray *runs,
+                          GError **error);
 
 /* copying.c */
 OperationFunction copying_backup, copying_migrate;

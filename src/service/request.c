@@ -122,3 +122,9 @@ int64_t request_page_size(const Request *request)
     int64_t limit = json_member_integer(request->input, "limit");
     return limit > 0 ? MIN(limit, PAGE_MAX_ITEMS) : PAGE_MAX_ITEMS;
 }
+
+const char *request_name(const Request *request, GError **error)
+{
+    const char *name = json_member_text(request->input, "name");
+    return job_name_check(name ? name : "", error) ? name : NULL;
+}

@@ -38,6 +38,7 @@ static bool connect_to_server(Service *service, const char *url, GError **error)
 
 static bool connect_to(Service *service, const char *store, GError **error)
 {
+    service->location = is_url(store) ? g_strdup(store) : g_canonicalize_filename(store, NULL);
     if (is_url(store))
         return connect_to_server(service, store, error);
     service->label = g_strdup(store);
@@ -84,6 +85,7 @@ void service_free(Service *service)
     g_clear_pointer(&service->scheduler.db, db_close);
     catalog_free(service->scheduler.catalog);
     g_clear_pointer(&service->home, home_free);
+    g_free(service->location);
     g_free(service->label);
     g_free(service->actor);
     g_free(service);

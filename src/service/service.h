@@ -6,9 +6,10 @@
 
 typedef struct {
     Scheduler scheduler;
-    Home *home;  /* NULL for a scratch store */
-    char *label; /* where the store is, fit to be shown */
-    char *actor; /* who is asking */
+    Home *home;     /* NULL for a scratch store */
+    char *location; /* an absolute path or a URL, which may have a password in it */
+    char *label;    /* where the store is, fit to be shown */
+    char *actor;    /* who is asking */
 } Service;
 
 /* `store` is a path or a URL; NULL is $DULY_STORE or the default file. Made on first use. */

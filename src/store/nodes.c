@@ -15,7 +15,8 @@ const char *const PROCESS_ROLE_NAMES[] = {"service", "tick", "wait", NULL};
     X(slots, slots, AS_INTEGER)                                                                    \
     X(draining, draining, AS_FLAG)                                                                 \
     X(started_at, started_at, AS_INTEGER)                                                          \
-    X(seen_at, seen_at, AS_INTEGER)
+    X(seen_at, seen_at, AS_INTEGER)                                                                \
+    X(lacks_key, lacks_key, AS_FLAG)
 
 #define PROCESS_SQL "id" PROCESS_COLUMNS(COLUMN_SQL)
 
@@ -59,7 +60,7 @@ void store_processes_put(Db *db, const Process *process)
     const char *sql = columns_sql(&cache,
                                   "INSERT INTO process (" PROCESS_SQL ") VALUES (%s)"
                                   " ON CONFLICT (id) DO UPDATE SET draining = excluded.draining,"
-                                  " seen_at = excluded.seen_at",
+                                  " seen_at = excluded.seen_at, lacks_key = excluded.lacks_key",
                                   1, G_N_ELEMENTS(COLUMNS));
     DbValue values[G_N_ELEMENTS(COLUMNS)];
     columns_bind(COLUMNS, G_N_ELEMENTS(COLUMNS), process, values);
@@ -67,11 +68,12 @@ void store_processes_put(Db *db, const Process *process)
 
     DulyTime ticked_at = process->role == ROLE_TICK ? process->seen_at : 0;
     db_execute(db,
-               "INSERT INTO node VALUES ($1, $2, NULL, $3, $4) ON CONFLICT (name) DO UPDATE SET"
+               "INSERT INTO node VALUES ($1, $2, NULL, $3, $4, $5) ON CONFLICT (name) DO UPDATE SET"
                " seen_at = $3, tags = CASE WHEN $4 > 0 THEN $2 ELSE node.tags END,"
-               " ticked_at = CASE WHEN $4 > 0 THEN $4 ELSE node.ticked_at END",
+               " ticked_at = CASE WHEN $4 > 0 THEN $4 ELSE node.ticked_at END,"
+               " tick_lacks_key = CASE WHEN $4 > 0 THEN $5 ELSE node.tick_lacks_key END",
                DB_ARGS(DB_TEXT(process->node), DB_TEXT(process->tags), DB_INT(process->seen_at),
-                       DB_INT(ticked_at)));
+                       DB_INT(ticked_at), DB_INT(process->lacks_key)));
 }
 
 void store_processes_remove(Db *db, int64_t id)
@@ -98,10 +100,13 @@ static void node_record_free(void *data)
 GPtrArray *store_nodes_list(Db *db)
 {
     GPtrArray *nodes = g_ptr_array_new_with_free_func(node_record_free);
-    db_query(db, "SELECT name, tags, boot, seen_at, ticked_at FROM node ORDER BY name", DB_NO_ARGS);
+    db_query(db,
+             "SELECT name, tags, boot, seen_at, ticked_at, tick_lacks_key FROM node ORDER BY name",
+             DB_NO_ARGS);
     while (db_next_row(db)) {
         NodeRecord node = {g_strdup(db_text(db, 0)), g_strdup(db_text(db, 1)),
-                           g_strdup(db_text(db, 2)), db_integer(db, 3), db_integer(db, 4)};
+                           g_strdup(db_text(db, 2)), db_integer(db, 3),
+                           db_integer(db, 4),        db_integer(db, 5) != 0};
         g_ptr_array_add(nodes, g_memdup2(&node, sizeof node));
     }
     return nodes;

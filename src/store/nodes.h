@@ -22,6 +22,7 @@ typedef struct {
     int64_t slots;       /* for each group that names none */
     bool draining;
     DulyTime started_at, seen_at;
+    bool lacks_key; /* to the store's secrets */
 } Process;
 
 Process *process_copy(const Process *process);
@@ -41,6 +42,7 @@ typedef struct {
     char *name, *tags;
     char *boot; /* the last boot in which a service started, or NULL */
     DulyTime seen_at, ticked_at;
+    bool tick_lacks_key;
 } NodeRecord;
 
 /* An array that owns its NodeRecord, by name. */

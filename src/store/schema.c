@@ -101,6 +101,17 @@ static const char VERSION_1[] =
     "  run_id INTEGER NOT NULL, start INTEGER NOT NULL, data BLOB NOT NULL,"
     "  PRIMARY KEY (run_id, start));"
 
+    "CREATE TABLE upload ("
+    "  id INTEGER PRIMARY KEY, name TEXT UNIQUE, size INTEGER NOT NULL, creator TEXT NOT NULL,"
+    "  created_at INTEGER NOT NULL);"
+
+    "CREATE TABLE upload_piece ("
+    "  upload_id INTEGER NOT NULL, start INTEGER NOT NULL, data BLOB NOT NULL,"
+    "  PRIMARY KEY (upload_id, start));"
+
+    "CREATE TABLE run_upload (run_id INTEGER PRIMARY KEY, upload_id INTEGER NOT NULL);"
+    "CREATE INDEX run_upload_by_upload ON run_upload (upload_id);"
+
     "CREATE TABLE lock_line ("
     "  name TEXT NOT NULL, ticket INTEGER NOT NULL, run_id INTEGER NOT NULL,"
     "  PRIMARY KEY (name, ticket)) WITHOUT ROWID;"
@@ -108,13 +119,13 @@ static const char VERSION_1[] =
 
     "CREATE TABLE node ("
     "  name TEXT PRIMARY KEY, tags TEXT NOT NULL, boot TEXT, seen_at INTEGER NOT NULL,"
-    "  ticked_at INTEGER NOT NULL) WITHOUT ROWID;"
+    "  ticked_at INTEGER NOT NULL, tick_lacks_key INTEGER NOT NULL) WITHOUT ROWID;"
 
     "CREATE TABLE process ("
     "  id INTEGER PRIMARY KEY, node TEXT NOT NULL, role TEXT NOT NULL, host TEXT NOT NULL,"
     "  place TEXT NOT NULL, pid INTEGER NOT NULL, tags TEXT NOT NULL, pools TEXT NOT NULL,"
     "  slots INTEGER NOT NULL, draining INTEGER NOT NULL, started_at INTEGER NOT NULL,"
-    "  seen_at INTEGER NOT NULL);";
+    "  seen_at INTEGER NOT NULL, lacks_key INTEGER NOT NULL);";
 
 /* Step N makes version N + 1. A step that has been released never changes. */
 static const char *const STEPS[] = {VERSION_1};

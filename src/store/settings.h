@@ -1,4 +1,4 @@
-/* What belongs to the store as a whole: its counters, settings, groups and calendars. */
+/* What belongs to the store as a whole: its counters, settings and declarations. */
 #pragma once
 
 #include "base/json.h"
@@ -17,9 +17,8 @@ typedef struct {
 StoreHead store_head_read(Db *db);
 void store_head_write(Db *db, const StoreHead *head);
 
+/* Each kind of declaration is also a section, under its noun, with JSON for values. */
 #define SECTION_CONFIG "config"
-#define SECTION_GROUP "group"
-#define SECTION_CALENDAR "calendar"
 #define SECTION_ZONE                                                                               \
     "zone" /* fingerprints of the zone files that due times were worked out with                   \
             */

@@ -166,7 +166,7 @@ static void a_run_whose_node_is_gone_does_not_keep_its_place_for_a_lock(void)
 static void a_full_group_holds_up_no_other_and_higher_priority_goes_first(void)
 {
     g_autoptr(Rig) rig = story_begin();
-    operator_set(rig, SECTION_GROUP, "data", "1");
+    operator_set(rig, DECLARATIONS[DECLARED_GROUP].noun, "data", "{\"slots\": 1}");
     put(rig, "low", "'command': 'holds', 'group': 'data'");
     put(rig, "high", "'command': 'holds', 'group': 'data', 'priority': 5, 'hosts': 'o*'");
     put(rig, "first", "'command': 'holds', 'group': 'data'");

@@ -92,8 +92,8 @@ static void the_files_calendars_come_before_stored_ones(void)
     g_assert_cmpuint(set->problems->len, ==, 0);
     g_assert_cmpuint(set->jobs->len, ==, 1);
     g_assert_cmpint(((JobEntry *)set->jobs->pdata[0])->line, ==, 2);
-    assert_json(set->calendars, "{'own': ['17:00-22:00']}");
-    assert_json(set->groups, "{'data': {'slots': 2}}");
+    assert_json(declared_of_kind(set->declared, DECLARED_CALENDAR), "{'own': ['17:00-22:00']}");
+    assert_json(declared_of_kind(set->declared, DECLARED_GROUP), "{'data': {'slots': 2}}");
 }
 
 static void the_way_a_file_was_saved_changes_nothing(void)

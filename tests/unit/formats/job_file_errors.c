@@ -45,7 +45,7 @@ static const struct {
     {"jobs:\n- name: a\n", 1, 1, "not a list"},
     {"- name: a\n", 1, 1, "starts with \"jobs:\""},
     {"jobs:\n---\njobs:\n", 2, 1, "one YAML document"},
-    {"connections: {}\n", 1, 1, "not supported by this version"},
+    {"connections: {a: oracle://db}\n", 1, 18, "expected a SQLite file's path, postgresql://"},
     {"defaults: {timeout: 5}\njobs:\n", 1, 21, "needs a unit"},
     {"defaults: {timeout: 5m}\n", 1, 1, "no \"jobs:\""},
     {"groups: {g: {slot: 1}}\n", 1, 14, "did you mean \"slots\"?"},

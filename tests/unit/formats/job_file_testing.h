@@ -8,8 +8,9 @@
 static inline JobSet *read_bytes(const char *bytes, size_t size)
 {
     g_autoptr(Zones) zones = zones_new(NULL);
-    g_autoptr(json_t) calendars = json_of("{'stored': ['2027-01-01'], 'own': ['nonsense']}");
-    JobSource source = {"jobs.yaml", "/srv/app", .context = {zones, "UTC", calendars}};
+    g_autoptr(json_t) declared =
+        json_of("{'calendars': {'stored': ['2027-01-01'], 'own': ['nonsense']}}");
+    JobSource source = {"jobs.yaml", "/srv/app", .context = {zones, "UTC", declared}};
     return job_set_read(&source, bytes, size);
 }
 

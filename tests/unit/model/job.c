@@ -202,7 +202,7 @@ static const struct {
     {"{'command': 'a\\u0000b'}", "/command", "NUL"},
     {"{'http': {'url': 'x'}}", "/http", "not supported by this version"},
     {"{'command': 'x', 'keep': '1d'}", "/keep", "not supported by this version"},
-    {"{'command': 'x', 'env': {'A': {'secret': 's'}}}", "/env/A", "not supported by this version"},
+    {"{'command': {'secret': 's'}}", "/command", "a secret cannot stand here"},
     {"{'command': 'x', 'precondition': {'query': 'q'}}", "/precondition/query", "not supported"},
     {"{'command': 'x', 'env': ['A=b']}", "/env", "NAME: value"},
     {"{'command': 'x', 'env': {'A=b': ''}}", "/env/A=b", "cannot name a variable"},
@@ -278,12 +278,16 @@ static void calendars_and_groups_are_checked_by_themselves(void)
     g_autoptr(GPtrArray) problems = problems_new();
     g_autoptr(json_t) values =
         json_of("['17:00-22:00', '2', ['2027-01-01', 'soon'], {'slots': 0}]");
-    g_autoptr(json_t) peak = calendar_check("peak", json_array_get(values, 0), &context, problems);
+    g_autoptr(json_t) peak =
+        declaration_check(DECLARED_CALENDAR, "peak", json_array_get(values, 0), &context, problems);
     assert_json(peak, "['17:00-22:00']");
-    g_autoptr(json_t) group = group_check("data", json_array_get(values, 1), &context, problems);
+    g_autoptr(json_t) group =
+        declaration_check(DECLARED_GROUP, "data", json_array_get(values, 1), &context, problems);
     assert_json(group, "{'slots': 2}");
-    g_assert_null(calendar_check("off", json_array_get(values, 2), &context, problems));
-    g_assert_null(group_check("data", json_array_get(values, 3), &context, problems));
+    g_assert_null(
+        declaration_check(DECLARED_CALENDAR, "off", json_array_get(values, 2), &context, problems));
+    g_assert_null(
+        declaration_check(DECLARED_GROUP, "data", json_array_get(values, 3), &context, problems));
     g_assert_cmpuint(problems->len, ==, 2);
     g_assert_cmpstr(((Problem *)problems->pdata[0])->key, ==, "/1");
     assert_contains(((Problem *)problems->pdata[1])->message, "group \"data\": slots: expected");
@@ -303,9 +307,9 @@ int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_autoptr(Zones) zones = zones_new(NULL);
-    g_autoptr(json_t) calendars = json_of("{'holidays': ['2027-12-24..2027-12-26']}");
+    g_autoptr(json_t) declared = json_of("{'calendars': {'holidays': ['2027-12-24..2027-12-26']}}");
     context.zones = zones;
-    context.calendars = calendars;
+    context.declared = declared;
     ADD_TEST(a_bare_job_has_the_documented_defaults);
     ADD_TEST(text_is_read_as_the_type_that_its_key_asks_for);
     ADD_TEST(the_canonical_form_is_typed_ordered_and_stable);

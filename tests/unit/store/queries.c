@@ -293,11 +293,11 @@ static void settings_are_replaced_and_removed(Rig *rig)
 {
     Db *db = rig->db;
     begin(db, DB_WRITE);
-    store_settings_put(db, SECTION_GROUP, "a", "1");
-    store_settings_put(db, SECTION_GROUP, "a", "2");
-    store_settings_put(db, SECTION_GROUP, "b", "3");
-    store_settings_put(db, SECTION_GROUP, "b", NULL);
-    g_autoptr(json_t) groups = store_settings_list(db, SECTION_GROUP);
+    store_settings_put(db, "group", "a", "1");
+    store_settings_put(db, "group", "a", "2");
+    store_settings_put(db, "group", "b", "3");
+    store_settings_put(db, "group", "b", NULL);
+    g_autoptr(json_t) groups = store_settings_list(db, "group");
     g_autofree char *text = json_to_text(groups);
     g_assert_cmpstr(text, ==, "{\"a\":\"2\"}");
     store_head_write(db, &(StoreHead){.generation = 3, .paused_until = DULY_NEVER});

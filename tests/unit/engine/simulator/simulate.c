@@ -154,7 +154,7 @@ static void set_up(Simulation *sim)
     sim->host_count = 1 + sim_pick(sim, SIM_MAX_HOSTS);
     sabotage_store(sim);
     if (sim_one_in(sim, 2))
-        operator_set(sim->rig, SECTION_GROUP, "data", "1");
+        operator_set(sim->rig, DECLARATIONS[DECLARED_GROUP].noun, "data", "{\"slots\": 1}");
     jobs_create(sim);
     if (!sim_one_in(sim, 4))
         cluster_start_services(sim);
