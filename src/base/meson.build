@@ -1,2 +1,3 @@
 core_sources += files('clock.c', 'duration.c', 'error.c', 'json.c', 'library.c', 'text.c')
 core_sources += files('mask.c')
+core_sources += files('address.c')

@@ -12,6 +12,7 @@ Catalog *catalog_new(Zones *zones)
         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
     catalog->jobs =
         g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, (GDestroyNotify)job_unref);
+    catalog->troubled_jobs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     return catalog;
 }
 
@@ -22,7 +23,8 @@ void catalog_forget_jobs(Catalog *catalog)
 
 void catalog_forget(Catalog *catalog)
 {
-    catalog->generation = 0;
+    catalog->generation = catalog->last_trouble_id = 0;
+    g_hash_table_remove_all(catalog->troubled_jobs);
     catalog_forget_jobs(catalog);
     g_hash_table_remove_all(catalog->followers_by_leader);
     g_clear_pointer(&catalog->followers, g_ptr_array_unref);
@@ -34,6 +36,7 @@ void catalog_free(Catalog *catalog)
 {
     catalog_forget(catalog);
     g_hash_table_unref(catalog->jobs);
+    g_hash_table_unref(catalog->troubled_jobs);
     g_hash_table_unref(catalog->followers_by_leader);
     zones_free(catalog->zones);
     g_free(catalog);

@@ -18,6 +18,10 @@ typedef struct {
     GPtrArray *followers;
     GHashTable *followers_by_leader; /* to arrays of Follower */
     GHashTable *jobs;                /* parsed, by the id of their definition */
+
+    /* Every job whose Trouble has an id up to this one, and maybe others. */
+    GHashTable *troubled_jobs;
+    int64_t last_trouble_id;
 } Catalog;
 
 /* Takes `zones`. */

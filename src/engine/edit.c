@@ -6,6 +6,7 @@
 #include "engine/fire.h"
 #include "engine/followers.h"
 #include "engine/reschedule.h"
+#include "store/notices.h"
 #include "store/queue.h"
 #include "store/runs.h"
 
@@ -201,6 +202,7 @@ void edit_remove_job(Edit *edit, JobRecord *record)
     fire_what_is_owed(turn, record);
     audit_note_definition(turn, record->name, record->definition_id, 0);
     store_jobs_remove(turn->db, record->name);
+    store_troubles_remove(turn->db, record->name);
     store_followers_remove(turn->db, record->name);
     edit->touched_followers = true;
     if (!record->has_live_runs)

@@ -2,6 +2,7 @@
 
 #include "engine/enqueue.h"
 #include "engine/fire.h"
+#include "engine/notices.h"
 #include "store/queue.h"
 #include "store/runs.h"
 
@@ -62,7 +63,8 @@ static void set_off_followers(Turn *turn, const Run *run)
     }
 }
 
-void ending_finish(Turn *turn, Run *run, RunState state, const char *message, DulyTime ended_at)
+static void finish(Turn *turn, Run *run, const Job *job, RunState state, const char *message,
+                   DulyTime ended_at)
 {
     run_set_text(&run->message, message);
     g_clear_pointer(&run->stop_reason, g_free);
@@ -73,7 +75,15 @@ void ending_finish(Turn *turn, Run *run, RunState state, const char *message, Du
     if (run->attempt > 0 || state == RUN_FAILED)
         store_jobs_note_run(turn->db, run->job, run->id,
                             state == RUN_SUCCEEDED ? run->started_at : 0);
+    notices_of_run(turn, job, run);
     set_off_followers(turn, run);
+}
+
+void ending_finish(Turn *turn, Run *run, RunState state, const char *message, DulyTime ended_at)
+{
+    bool is_news = run->attempt > 0 || run_state_is_failure(state);
+    g_autoptr(Job) job = is_news ? turn_parse_job_of_run(turn, run, NULL) : NULL;
+    finish(turn, run, job, state, message, ended_at);
 }
 
 void ending_cancel(Turn *turn, Run *run, const char *reason)
@@ -99,11 +109,12 @@ static void keep_chunk(Run *run, const char *cursor)
     run->chunk++;
 }
 
-static void ask(Turn *turn, Run *run, const char *question)
+static void ask(Turn *turn, Run *run, const Job *job, const char *question)
 {
     run_set_text(&run->message, question);
     run_move(run, STAGE_ASKING, turn->now + CONFIRMATION_PATIENCE_US);
     ending_make_way(turn, run);
+    notices_of_run(turn, job, run);
     tell(turn, run);
 }
 
@@ -135,17 +146,17 @@ static void conclude_work(Turn *turn, Run *run, const Job *job, const Verdict *v
 
     if (verdict->question && run->dry_run) {
         g_autofree char *message = g_strdup_printf("Would ask to confirm: %s", verdict->question);
-        ending_finish(turn, run, RUN_SUCCEEDED, message, verdict->ended_at);
+        finish(turn, run, job, RUN_SUCCEEDED, message, verdict->ended_at);
     } else if ((verdict->question || verdict->cursor) && run->stop_reason) {
-        ending_finish(turn, run, RUN_CANCELLED, run->stop_reason, verdict->ended_at);
+        finish(turn, run, job, RUN_CANCELLED, run->stop_reason, verdict->ended_at);
     } else if (verdict->question) {
-        ask(turn, run, verdict->question);
+        ask(turn, run, job, verdict->question);
     } else if (verdict->cursor) {
         call_again(turn, run, job, STAGE_RESTING, time_add(verdict->ended_at, job->chunk.pause_us));
     } else {
         bool is_clean = run->error_count == 0 && !run->has_warned;
-        ending_finish(turn, run, is_clean ? RUN_SUCCEEDED : RUN_FINISHED_WITH_ERRORS, run->message,
-                      verdict->ended_at);
+        finish(turn, run, job, is_clean ? RUN_SUCCEEDED : RUN_FINISHED_WITH_ERRORS, run->message,
+               verdict->ended_at);
     }
 }
 
@@ -156,10 +167,10 @@ void ending_conclude(Turn *turn, Run *run, const Job *job, const Verdict *verdic
     if (state == RUN_SUCCEEDED || state == RUN_FINISHED_WITH_ERRORS)
         conclude_work(turn, run, job, verdict);
     else if (state == RUN_CANCELLED && run->stop_reason)
-        ending_finish(turn, run, state, run->stop_reason, verdict->ended_at);
+        finish(turn, run, job, state, run->stop_reason, verdict->ended_at);
     else if (failed && job && !run->stop_reason && !run->dry_run &&
              ++run->failures < job->retry.attempts)
         back_off(turn, run, job, verdict);
     else
-        ending_finish(turn, run, state, run->message, verdict->ended_at);
+        finish(turn, run, job, state, run->message, verdict->ended_at);
 }

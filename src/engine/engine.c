@@ -52,6 +52,7 @@ struct Engine {
     Reading reading;
     int64_t skew_us; /* how far the store's clock is ahead of ours */
     DulyTime started_at, wake_at, file_at, rest_ends_at;
+    bool has_notices_due;
     int64_t renewed_us, zones_checked_us;
     json_t *zone_prints;
     bool has_more, awaits_leftovers, announced_drain, announced_lack_of_key;
@@ -310,6 +311,8 @@ static void plan_wake(const Engine *engine, Step *step)
 {
     NextEvents next = store_queue_next_events(step->turn.db);
     step->wake_at = MIN(step->wake_at, next.wake_at);
+    if (step->turn.head.notices_at > step->turn.now)
+        step->wake_at = MIN(step->wake_at, step->turn.head.notices_at);
     if (fires(engine) && engine->process->role == ROLE_SERVICE)
         step->wake_at = MIN(step->wake_at, next.due_at);
 }
@@ -353,6 +356,7 @@ static void take_over(Engine *engine, Step *step)
     engine->skew_us = step->skew_us;
     engine->wake_at = step->wake_at;
     engine->has_more = step->has_more;
+    engine->has_notices_due = step->turn.head.notices_at <= step->turn.now;
     engine->awaits_leftovers = step->turn.awaits_leftovers;
     engine->announced_drain = engine->options.process.draining;
     engine->announced_lack_of_key = engine->options.process.lacks_key;
@@ -493,6 +497,11 @@ bool engine_is_idle(const Engine *engine)
     return engine_call_count(engine) == 0 && !engine->has_more && !engine->retry_at &&
            (!engine->awaits_leftovers || engine->options.process.draining) &&
            (!engine->file_at || engine->process->role == ROLE_SERVICE);
+}
+
+bool engine_has_notices_due(const Engine *engine)
+{
+    return engine->has_notices_due;
 }
 
 DulyTime engine_rest_ends_at(const Engine *engine)

@@ -74,6 +74,9 @@ size_t engine_call_count(const Engine *engine);
 /* Whether no call is going, all results are stored and nothing more can start soon. */
 bool engine_is_idle(const Engine *engine);
 
+/* Whether the last step left a notice to be sent now. It asks for a step when one falls due. */
+bool engine_has_notices_due(const Engine *engine);
+
 /* When the last run that this engine left between chunks may go on, by its wall clock; or 0. */
 DulyTime engine_rest_ends_at(const Engine *engine);
 

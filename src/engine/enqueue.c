@@ -2,6 +2,7 @@
 
 #include "engine/ending.h"
 #include "engine/lane.h"
+#include "engine/notices.h"
 #include "engine/presence.h"
 #include "store/queue.h"
 #include "store/runs.h"
@@ -81,6 +82,8 @@ static bool enqueue_for_target(Turn *turn, const Job *job, const JobRecord *reco
     g_autofree char *refusal = overlap_refusal(job, run, &length);
     if (refusal) {
         enqueue_record(turn, run, RUN_SKIPPED, refusal);
+        if (run_is_automatic(run))
+            notices_of_skip(turn, job, length.first_id);
     } else {
         run_set_text(&run->message, request->message);
         enqueue_again(turn, run, job, STAGE_READY, 0);

@@ -2,6 +2,7 @@
 
 #include "engine/enqueue.h"
 #include "engine/lane.h"
+#include "engine/notices.h"
 #include "model/owed.h"
 #include "store/runs.h"
 
@@ -63,6 +64,16 @@ static void enqueue_span(Turn *turn, const Job *job, JobRecord *record, const Rh
     }
 }
 
+/* A time that `catch_up: latest` passes over within the grace is made up for by the later one. */
+static void tell_of_missed(Turn *turn, const Job *job, const JobRecord *record, const Owed *owed)
+{
+    if (owed->missed.count == 0 ||
+        (owed->cause == MISSED_SUPERSEDED && turn->now - owed->missed.first <= job->grace_us))
+        return;
+    g_autofree char *why = owed_explain(job, owed->cause);
+    notices_of_missed(turn, job, record->stretch_id, why);
+}
+
 static void settle(Turn *turn, const Job *job, JobRecord *record)
 {
     Rhythm rhythm = job_record_rhythm(record);
@@ -76,6 +87,7 @@ static void settle(Turn *turn, const Job *job, JobRecord *record)
         OwedPeriod period = {record->settled_at, turn->now, turn->watched_since};
         Owed owed = job_owed(job, &rhythm, &period);
         record_stretch(turn, job, record, &owed.missed, owed.cause);
+        tell_of_missed(turn, job, record, &owed);
         enqueue_span(turn, job, record, &rhythm, &owed.fire);
         record->settled_at = turn->now;
     }
@@ -88,6 +100,8 @@ void fire_job(Turn *turn, JobRecord *record)
     g_autoptr(GError) error = NULL;
     g_autoptr(Job) job = turn_parse_job(turn, record, &error);
     run_set_text(&record->error, error ? error->message : NULL);
+    if (!job && record->enabled)
+        notices_of_unusable(turn, record->name, error->message);
     if (!job)
         record->next_due_at = turn->now + BROKEN_JOB_RETRY_US;
     else if (record->enabled)

@@ -3,3 +3,4 @@ core_sources += files('call.c', 'catalog.c', 'claim.c', 'control.c', 'edit.c', '
                       'recover.c', 'report.c', 'reschedule.c', 'turn.c', 'waiting.c')
 core_sources += files('inbox.c')
 core_sources += files('audit.c')
+core_sources += files('audience.c', 'notices.c', 'outbox.c')

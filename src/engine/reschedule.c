@@ -2,6 +2,7 @@
 
 #include "engine/fire.h"
 #include "store/nodes.h"
+#include "store/notices.h"
 #include "store/queue.h"
 #include "store/runs.h"
 
@@ -131,6 +132,7 @@ void reschedule_after_step_back(Turn *turn)
     turn->head.paused_until = rewind_pause(turn, turn->head.paused_until);
     for_each_job(turn, rewind_job);
     store_queue_rewind(turn->db, step_us);
+    store_notices_rewind(turn->db, step_us);
     store_queue_reopen(turn->db, STAGE_CLOSED, NULL);
     store_queue_reopen(turn->db, STAGE_PAUSED, NULL);
     store_processes_renew_all(turn->db, turn->now);

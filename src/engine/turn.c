@@ -14,6 +14,7 @@ static bool begin(Turn *turn, const Scheduler *scheduler, DbAccess access, GErro
         .db = scheduler->db,
         .catalog = scheduler->catalog,
         .neighbours = scheduler->neighbours,
+        .has_sendmail_for = scheduler->has_sendmail_for,
         .now = now,
         .head = store_head_read(scheduler->db),
         .watched_since = DULY_NEVER,

@@ -16,11 +16,15 @@ struct Neighbours {
     bool (*end_leftovers)(Neighbours *neighbours, int64_t process_id);
 };
 
+/* Whether this host has a sendmail and, unless `user` is NULL, an account of that name. */
+typedef bool (*SendmailCheck)(const char *user);
+
 /* One thread's way into a store. */
 typedef struct {
     Db *db;
     Catalog *catalog;
     Neighbours *neighbours;
+    SendmailCheck has_sendmail_for; /* or NULL if it has none */
 } Scheduler;
 
 /* Who asked for a turn, and how. The members are those of an AuditEntry. */
@@ -32,6 +36,7 @@ typedef struct {
     Db *db; /* NULL once the turn is over */
     Catalog *catalog;
     Neighbours *neighbours;
+    SendmailCheck has_sendmail_for;
     DulyTime now;
     StoreHead head;
 

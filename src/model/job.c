@@ -28,6 +28,7 @@ static const Job DEFAULTS = {
     .timeout_us = DULY_FOREVER,
     .retry = {.attempts = 1, .delay_us = 30 * DULY_SECOND, .max_delay_us = DULY_HOUR},
     .warn_exit_codes = NO_EXIT_CODES,
+    .notify = {NOTIFY_FAILURE, .after = 1},
 };
 
 static bool is_name_character(char character)

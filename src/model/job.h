@@ -52,6 +52,12 @@ typedef enum {
     AFTER_ALWAYS
 } AfterOutcome;
 typedef enum {
+    NOTIFY_NEVER,
+    NOTIFY_FAILURE,
+    NOTIFY_OUTPUT,
+    NOTIFY_ALWAYS
+} NotifyWhen;
+typedef enum {
     SWITCH_UNSET,
     SWITCH_ON,
     SWITCH_OFF
@@ -136,6 +142,12 @@ typedef struct {
         bool skips;          /* the run is skipped rather than failed */
         const char *message; /* or NULL for the command's last line of output */
     } precondition;
+    struct {
+        NotifyWhen when;
+        int64_t after;
+        const char *email; /* a list for address_parse_list, or NULL */
+        TextOrSecret webhook, slack;
+    } notify;
 
     Command command;
     const char *handler;                    /* its name, or NULL */

@@ -1,4 +1,5 @@
-/* The `notify` key. It is checked and kept in the definition. */
+/* The `notify` key. */
+#include "base/address.h"
 #include "model/job_keys.h"
 
 #include <string.h>
@@ -8,14 +9,13 @@
 
 static const char *const WHENS[] = {"never", "failure", "output", "always", NULL};
 
-/* An address may be a local account's name, as in cron's MAILTO, but never a mailer's option. */
 static json_t *read_addresses(const Part *part)
 {
     json_t *text = part_to_line(part, MAX_LINE_LENGTH);
-    g_auto(GStrv) addresses = g_strsplit(text ? json_string_value(text) : "", ",", -1);
-    for (char **address = addresses; *address; address++)
-        if (*g_strstrip(*address) == '-')
-            part_fail(part, "\"%.60s\" is not an address", *address);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GPtrArray) list = text ? address_parse_list(json_string_value(text), &error) : NULL;
+    if (text && !list)
+        part_fail(part, "%s", error->message);
     return text;
 }
 
@@ -28,7 +28,9 @@ static json_t *read_email(const Part *part)
     g_autofree char *joined = g_strjoinv(", ", (char **)part_texts(part, list));
     if (strlen(joined) > MAX_LINE_LENGTH)
         return part_fail(part, "the addresses are longer than %d bytes", MAX_LINE_LENGTH);
-    return json_string_nocheck(joined);
+    json_t *canonical = json_string_nocheck(joined);
+    part_store_pointer(part, json_string_value(canonical));
+    return canonical;
 }
 
 static bool is_web_address(const char *text)
@@ -39,19 +41,28 @@ static bool is_web_address(const char *text)
             g_str_equal(g_uri_get_scheme(uri), "https"));
 }
 
+/* The job does not need this secret to run, so it is not among its `uses`. */
+static const Key WEBHOOK_SECRET_KEYS[] = {
+    {"secret", read_name, "The secret whose value is the URL", .required = true},
+    {NULL},
+};
+
 static json_t *read_webhook(const Part *part)
 {
-    json_t *url = part_to_line(part, MAX_LINE_LENGTH);
-    if (url && !is_web_address(json_string_value(url)))
+    json_t *url = json_is_object(part->value) ? part_mapping(part, WEBHOOK_SECRET_KEYS)
+                                              : part_to_line(part, MAX_LINE_LENGTH);
+    if (json_is_string(url) && !is_web_address(json_string_value(url)))
         part_expected(part, "an http or https URL");
+    G_STRUCT_MEMBER(TextOrSecret, part->reading->job, part->key->offset) = text_or_secret(url);
     return url;
 }
 
 const Key NOTIFY_KEYS[] = {
-    {"when", read_choice, "Which runs are reported", .choices = WHENS},
-    {"email", read_email, "Addresses to write to"},
-    {"webhook", read_webhook, "A URL to post to"},
-    {"after", read_integer, "How many failures in a row make a notice", .least = 1,
-     .most = MAX_FAILURES},
+    {"when", read_choice, "Which runs are reported", STORED_IN(notify.when), .choices = WHENS},
+    {"email", read_email, "Addresses to write to", STORED_IN(notify.email)},
+    {"webhook", read_webhook, "A URL to post JSON to", STORED_IN(notify.webhook)},
+    {"slack", read_webhook, "A URL that takes Slack's messages", STORED_IN(notify.slack)},
+    {"after", read_integer, "How many failures in a row make a notice", STORED_IN(notify.after),
+     .least = 1, .most = MAX_FAILURES},
     {NULL},
 };

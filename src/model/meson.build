@@ -3,3 +3,4 @@ core_sources += files('declarations.c', 'job.c', 'job_command.c', 'job_handler.c
 core_sources += files('owed.c', 'run.c', 'settings.c')
 core_sources += files('job_remote.c')
 core_sources += files('connection.c', 'job_references.c')
+core_sources += files('mail_settings.c')

@@ -64,6 +64,17 @@ const Setting SETTINGS[] = {
      offsetof(Settings, tick_chunks)},
     {"chunk.size", "500", "Items for each call of jobs that name no chunk size", read_count,
      offsetof(Settings, chunk_size)},
+    {"mail.url", "", "The SMTP server; without one, the host's sendmail", read_mail_url,
+     offsetof(Settings, mail.url)},
+    {"mail.from", "", "The sender of mail", read_mail_from, offsetof(Settings, mail.from)},
+    {"mail.to", "", "Who is told when a job's owner has no address", read_mail_to,
+     offsetof(Settings, mail.to)},
+    {"mail.subject", MAIL_DEFAULT_SUBJECT, "The template of a notice's subject", read_mail_subject,
+     offsetof(Settings, mail.subject)},
+    {"mail.body", MAIL_DEFAULT_BODY, "The template of its text", read_mail_body,
+     offsetof(Settings, mail.body)},
+    {"notify.max_per_hour", "20", "The most notices of failures that one recipient gets",
+     read_limit, offsetof(Settings, notices_per_hour)},
     {NULL},
 };
 

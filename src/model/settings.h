@@ -2,6 +2,7 @@
 #pragma once
 
 #include "calendar/zone.h"
+#include "model/mail_settings.h"
 
 typedef struct {
     char timezone[64];
@@ -9,6 +10,8 @@ typedef struct {
     int64_t tick_budget_us;
     int64_t tick_max_jobs, tick_chunks; /* 0 for no limit */
     int64_t chunk_size;
+    MailSettings mail;
+    int64_t notices_per_hour; /* for each recipient; 0 for no limit */
 } Settings;
 
 typedef struct Setting Setting;

@@ -112,6 +112,22 @@ static const char VERSION_1[] =
     "CREATE TABLE run_upload (run_id INTEGER PRIMARY KEY, upload_id INTEGER NOT NULL);"
     "CREATE INDEX run_upload_by_upload ON run_upload (upload_id);"
 
+    "CREATE TABLE trouble ("
+    "  id INTEGER PRIMARY KEY, job TEXT NOT NULL UNIQUE, since INTEGER NOT NULL,"
+    "  remind_at INTEGER NOT NULL, failures INTEGER NOT NULL, skips INTEGER NOT NULL,"
+    "  told INTEGER NOT NULL, reminders INTEGER NOT NULL);"
+
+    "CREATE TABLE recipient ("
+    "  id TEXT PRIMARY KEY, channel TEXT NOT NULL, address TEXT NOT NULL,"
+    "  send_at INTEGER NOT NULL, token INTEGER NOT NULL, attempts INTEGER NOT NULL, error TEXT,"
+    "  waiting INTEGER NOT NULL, waiting_capped INTEGER NOT NULL, hour_ends_at INTEGER NOT NULL,"
+    "  sent_capped INTEGER NOT NULL, held INTEGER NOT NULL, held_jobs TEXT);"
+    "CREATE INDEX recipient_by_time ON recipient (send_at);"
+
+    "CREATE TABLE notice ("
+    "  recipient TEXT NOT NULL, id INTEGER NOT NULL, created_at INTEGER NOT NULL,"
+    "  is_capped INTEGER NOT NULL, facts TEXT NOT NULL, PRIMARY KEY (recipient, id));"
+
     "CREATE TABLE lock_line ("
     "  name TEXT NOT NULL, ticket INTEGER NOT NULL, run_id INTEGER NOT NULL,"
     "  PRIMARY KEY (name, ticket)) WITHOUT ROWID;"

@@ -8,11 +8,14 @@ StoreHead store_head_read(Db *db)
     int64_t version = 0;
     db_query(db,
              "SELECT generation, last_run_id, last_ticket, clock_at, paused_until, version,"
-             " (SELECT min(id) FROM inbox) FROM duly_store",
-             DB_NO_ARGS);
+             " (SELECT min(id) FROM inbox), (SELECT max(id) FROM trouble),"
+             " coalesce((SELECT min(send_at) FROM recipient), $1) FROM duly_store",
+             DB_ARGS(DB_INT(DULY_NEVER)));
     while (db_next_row(db)) {
         head = (StoreHead){db_integer(db, 0), db_integer(db, 1), db_integer(db, 2),
                            db_integer(db, 3), db_integer(db, 4), db_integer(db, 6) != 0};
+        head.last_trouble_id = db_integer(db, 7);
+        head.notices_at = db_integer(db, 8);
         version = db_integer(db, 5);
     }
     schema_check_version(db, version);

@@ -12,6 +12,10 @@ typedef struct {
     DulyTime clock_at;   /* the latest time at which anything was written */
     DulyTime paused_until;
     bool has_requests; /* in the inbox; read only */
+
+    /* Read from their tables, and never written. */
+    int64_t last_trouble_id;
+    DulyTime notices_at; /* when a notice is next to be sent, or DULY_NEVER */
 } StoreHead;
 
 StoreHead store_head_read(Db *db);
