@@ -19,6 +19,7 @@ typedef struct {
     int64_t started_monotonic_us, ended_monotonic_us; /* 0 if unknown */
     int64_t cpu_us, peak_memory_bytes;
     bool left_files;
+    bool was_interrupted; /* it failed because its lease ended */
 } Outcome;
 
 typedef struct {

@@ -126,14 +126,14 @@ static void call_again(Turn *turn, Run *run, const Job *job, RunStage stage, Dul
     tell(turn, run);
 }
 
-static void back_off(Turn *turn, Run *run, const Job *job, const Verdict *verdict)
+static void try_again(Turn *turn, Run *run, const Job *job, const Verdict *verdict,
+                      int64_t delay_us)
 {
     store_attempts_add(turn->db, run, verdict->state, verdict->ended_at);
     run->attempt_started_at = 0;
     /* Work that is half done stays guarded; otherwise others need not wait out the delay. */
     if (!run->cursor)
         ending_release_locks(turn, run);
-    int64_t delay_us = job_retry_delay_us(job, (int)run->failures);
     call_again(turn, run, job, STAGE_BACKING_OFF, time_add(verdict->ended_at, delay_us));
 }
 
@@ -160,17 +160,26 @@ static void conclude_work(Turn *turn, Run *run, const Job *job, const Verdict *v
     }
 }
 
+/* Such an attempt is not one of those that `retry` counts. */
+static bool resumes(const Run *run, const Job *job, const Verdict *verdict)
+{
+    return verdict->was_interrupted && job->always_resumes &&
+           run->attempt - run->failures <= MAX_RESUMPTIONS;
+}
+
 void ending_conclude(Turn *turn, Run *run, const Job *job, const Verdict *verdict)
 {
     RunState state = verdict->state;
     bool failed = state == RUN_FAILED || state == RUN_TIMED_OUT;
+    bool may_try_again = failed && job && !run->stop_reason && !run->dry_run;
     if (state == RUN_SUCCEEDED || state == RUN_FINISHED_WITH_ERRORS)
         conclude_work(turn, run, job, verdict);
     else if (state == RUN_CANCELLED && run->stop_reason)
         finish(turn, run, job, state, run->stop_reason, verdict->ended_at);
-    else if (failed && job && !run->stop_reason && !run->dry_run &&
-             ++run->failures < job->retry.attempts)
-        back_off(turn, run, job, verdict);
+    else if (may_try_again && resumes(run, job, verdict))
+        try_again(turn, run, job, verdict, 0);
+    else if (may_try_again && ++run->failures < job->retry.attempts)
+        try_again(turn, run, job, verdict, job_retry_delay_us(job, (int)run->failures));
     else
         finish(turn, run, job, state, run->message, verdict->ended_at);
 }

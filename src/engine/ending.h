@@ -8,12 +8,16 @@
 /* A run waits this long for confirmation. */
 #define CONFIRMATION_PATIENCE_US (7 * DULY_DAY)
 
+/* A job that always resumes does so this often in one run, in case it is what brings nodes down. */
+#define MAX_RESUMPTIONS 100
+
 /* How one call of a job came out. */
 typedef struct {
     RunState state; /* a final one */
     DulyTime ended_at;
     const char *cursor;   /* there is more to do, from here */
     const char *question; /* it wants confirmation */
+    bool was_interrupted; /* it failed because its node died or its lease ended */
 } Verdict;
 
 /* Moves a running run on and saves it. `job` may be NULL if its definition cannot be used. */

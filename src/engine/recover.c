@@ -21,7 +21,7 @@ static void give_up(Turn *turn, const Claim *claim)
         return;
     g_autoptr(Job) job = turn_parse_job_of_run(turn, run, NULL);
     run_set_text(&run->message, MESSAGE_ABANDONED);
-    ending_conclude(turn, run, job, &(Verdict){RUN_FAILED, turn->now});
+    ending_conclude(turn, run, job, &(Verdict){RUN_FAILED, turn->now, .was_interrupted = true});
     turn->notify = true;
 }
 

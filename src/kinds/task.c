@@ -202,6 +202,11 @@ bool task_is_stopped(const Task *task)
     return g_atomic_int_get(&task->stop) != STOP_NONE;
 }
 
+bool task_is_interrupted(const Task *task)
+{
+    return g_atomic_int_get(&task->stop) == STOP_LEASE;
+}
+
 bool task_may_go_on(Task *task, GError **error)
 {
     g_mutex_lock(&task->tasks->lock);

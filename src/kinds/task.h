@@ -99,6 +99,9 @@ void task_report(Task *task, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* One atomic read, cheap enough for every row. */
 bool task_is_stopped(const Task *task);
 
+/* Whether that was for its lease, after which a job that always resumes needs its files again. */
+bool task_is_interrupted(const Task *task);
+
 /* False, with an error, once it has been told to stop. It reads the clock itself, so it is also the
  * fence: ask just before committing or publishing. */
 bool task_may_go_on(Task *task, GError **error);

@@ -194,6 +194,7 @@ static void finish(Task *task)
         outcome.state = STATES[task->stop];
         outcome.message = cause ? cause->message : "Failed";
         outcome.overrules_report = true;
+        outcome.was_interrupted = task->stop == STOP_LEASE;
     }
     g_hash_table_steal(task->tasks->by_token, &task->facts.run->token);
     if (task->done)

@@ -1,5 +1,5 @@
 /* Moves one file to or from the server that a job names (Job.remote). Calls block, so they belong
- * in a task. They end within about a second of a stop, and do not use task_on_stop.
+ * in a task. They end within a few seconds of a stop, and do not use task_on_stop.
  *
  * TLS certificates and SSH host keys are always verified. Credentials never follow a redirect to
  * another origin, and no message holds them. */
