@@ -26,7 +26,7 @@ libraries = [
   cc.find_library('dl'),
 ]
 # Loaded on first use (base/library.h), so only their headers are needed here.
-foreach name : ['libxml-2.0', 'libsodium', 'libcurl', 'libpq']
+foreach name : ['libxml-2.0', 'libsodium', 'libcurl', 'libpq', 'libmariadb']
   libraries += dependency(name, include_type: 'system').partial_dependency(
     compile_args: true, includes: true)
 endforeach

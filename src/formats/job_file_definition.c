@@ -25,12 +25,15 @@ static void read_env(json_t *variables, const YamlValue *env)
     }
 }
 
-/* No key decides the types of a handler's arguments, so their spelling does. */
-static void read_handler(json_t *members, const YamlValue *handler)
+/* No key decides the types of arguments and parameters, so their spelling does. */
+static void read_typed(json_t *definition, const YamlValue *value, const char *kind,
+                       const char *key)
 {
-    const YamlValue *args = handler ? yaml_mapping_find(handler, "args").value : NULL;
-    if (args)
-        json_object_set_new(members, "args", yaml_value_to_typed_json(args));
+    const YamlValue *members = yaml_mapping_find(value, kind).value;
+    const YamlValue *typed = members ? yaml_mapping_find(members, key).value : NULL;
+    if (typed)
+        json_object_set_new(json_object_get(definition, kind), key,
+                            yaml_value_to_typed_json(typed));
 }
 
 json_t *definition_from_yaml(const YamlValue *value, const char *folder)
@@ -38,7 +41,9 @@ json_t *definition_from_yaml(const YamlValue *value, const char *folder)
     json_t *definition = yaml_value_is_null(value) ? json_object() : yaml_value_to_json(value);
     read_dir(definition, yaml_mapping_find(value, "dir").value, folder);
     read_env(json_object_get(definition, "env"), yaml_mapping_find(value, "env").value);
-    read_handler(json_object_get(definition, "handler"), yaml_mapping_find(value, "handler").value);
+    read_typed(definition, value, "handler", "args");
+    read_typed(definition, value, "sql", "params");
+    read_typed(definition, value, "export", "params");
     return definition;
 }
 

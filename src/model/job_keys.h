@@ -40,6 +40,9 @@ char *part_suggest_declared(const Part *part, DeclarationKind kind, const char *
 /* connection.c */
 PartReader read_connection;
 
+/* job_sql.c */
+PartReader read_sql_params; /* stored as an object, for connection_set_params */
+
 /* job_handler.c */
 extern const Key HANDLER_KEYS[];
 

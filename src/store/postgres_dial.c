@@ -34,7 +34,7 @@ char *dial_describe(const Libpq *pq, const char *url, GError **error)
     if (!options) {
         error_set(
             error, DULY_ERROR_INVALID,
-            "the store's URL is not postgresql://USER:PASSWORD@HOST:PORT/DATABASE?OPTION=VALUE"
+            "the URL is not postgresql://USER:PASSWORD@HOST:PORT/DATABASE?OPTION=VALUE"
             " with options that libpq knows; in a password, write %%40 for @, %%2F for / and "
             "%%25 for %%");
         return NULL;

@@ -1,4 +1,4 @@
-/* The part of libpq that the driver uses, loaded when a PostgreSQL store is first opened. */
+/* The part of libpq that the store and jobs use, loaded when it is first needed. */
 #pragma once
 
 #include "base/library.h"
@@ -12,7 +12,10 @@
     X(PQfreemem) X(PQgetResult) X(PQgetisnull) X(PQgetvalue) X(PQisBusy) X(PQnotifies)             \
     X(PQntuples) X(PQparameterStatus) X(PQpipelineSync) X(PQresultErrorField) X(PQresultStatus)    \
     X(PQsendPrepare) X(PQsendQueryParams) X(PQsendQueryPrepared) X(PQsetNoticeProcessor)           \
-    X(PQsetnonblocking) X(PQsocket) X(PQstatus) X(PQtransactionStatus) X(PQunescapeBytea)
+    X(PQsetnonblocking) X(PQsocket) X(PQstatus) X(PQtransactionStatus) X(PQunescapeBytea)    \
+    X(PQcancel) X(PQcmdStatus) X(PQcmdTuples) X(PQfname) X(PQfreeCancel) X(PQftype) X(PQgetCancel) \
+    X(PQgetCopyData) X(PQgetlength) X(PQnfields) X(PQputCopyData) X(PQputCopyEnd)                  \
+    X(PQsetNoticeReceiver) X(PQsetSingleRowMode)
 /* clang-format on */
 
 typedef struct {

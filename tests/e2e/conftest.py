@@ -4,6 +4,7 @@ import contextlib
 
 import pytest
 
+import databases
 import postgres_server
 from harness import Duly
 
@@ -20,3 +21,9 @@ def duly_on_postgres(tmp_path):
     server = postgres_server.server()
     with contextlib.closing(Duly(tmp_path, server.url(server.new_database()))) as duly:
         yield duly
+
+
+@pytest.fixture(params=databases.DIALECTS)
+def database(request, tmp_path):
+    """For only some: @pytest.mark.parametrize("database", ["mysql"], indirect=True)"""
+    return databases.new_database(request.param, tmp_path)

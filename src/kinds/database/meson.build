@@ -1,0 +1,2 @@
+core_sources += files('connection.c', 'describe.c', 'load.c', 'mysql.c', 'mysql_address.c',
+  'parameters.c', 'postgres.c', 'scanner.c', 'sqlite.c')
