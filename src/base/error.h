@@ -8,11 +8,15 @@
 GQuark duly_error_quark(void);
 
 typedef enum {
-    DULY_ERROR_INVALID,     /* bad usage or bad input */
-    DULY_ERROR_NOT_FOUND,   /* no such job, run or setting */
-    DULY_ERROR_CONFLICT,    /* well formed, but not possible in the present state */
-    DULY_ERROR_BUSY,        /* another process holds the store; try again */
-    DULY_ERROR_UNAVAILABLE, /* the store or the system failed; trying again may work */
+    DULY_ERROR_INVALID,         /* bad usage or bad input */
+    DULY_ERROR_NOT_FOUND,       /* no such job, run or setting */
+    DULY_ERROR_CONFLICT,        /* well formed, but not possible in the present state */
+    DULY_ERROR_BUSY,            /* another process holds the store; try again */
+    DULY_ERROR_UNAVAILABLE,     /* the store or the system failed; trying again may work */
+    DULY_ERROR_UNAUTHENTICATED, /* credentials are missing, wrong or no longer valid */
+    DULY_ERROR_FORBIDDEN,       /* the asker's role does not allow it */
+    DULY_ERROR_THROTTLED,       /* too many attempts; try again later */
+    DULY_ERROR_STALE,           /* it has changed since the version that the asker saw */
 } DulyErrorCode;
 
 /* Sets `error` and returns false, so that a failure is one `return` statement. */

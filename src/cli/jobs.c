@@ -64,7 +64,7 @@ static ExitStatus list(Cli *cli)
     JsonList jobs = {0};
     g_autoptr(Table) table =
         table_new((const char *[]){"JOB", "SCHEDULE", "NEXT", "LAST RUN", "ABOUT", NULL});
-    if (!cli_each_item(cli, "jobs.list", cli_job_selection(cli), 0,
+    if (!cli_each_item(cli, "jobs.list", json_pack("{so*}", "tags", cli_value(cli, "tag")), 0,
                        cli->json ? add_json : add_job_row, cli->json ? (void *)&jobs : table))
         return cli->failure;
     if (cli->json)

@@ -110,7 +110,7 @@ static ExitStatus list_runs(Cli *cli)
     if (cli->arguments[0] && is_number(subject))
         return cli_read_run_id(cli, subject, &id) ? show_run(cli, id) : cli->failure;
     json_t *filter = json_pack("{so so* so* so* so*}", "job", json_text(subject), "from",
-                               cli_value(cli, "from"), "to", cli_value(cli, "to"), "states",
+                               cli_value(cli, "from"), "to", cli_value(cli, "to"), "status",
                                cli_value(cli, "status"), "node", cli_value(cli, "node"));
     JsonList list = {0};
     g_autoptr(Table) table =

@@ -51,8 +51,8 @@ static json_t *file_input(const char *path, const JobSet *set, bool prune)
     json_t *jobs = json_array();
     for (guint i = 0; i < set->jobs->len; i++) {
         const JobEntry *entry = set->jobs->pdata[i];
-        json_array_append_new(jobs,
-                              json_pack("[ssi]", entry->name, entry->definition, entry->line));
+        json_array_append_new(jobs, json_pack("{ss ss si}", "name", entry->name, "definition",
+                                              entry->definition, "line", entry->line));
     }
     g_autofree char *source = g_str_equal(path, STANDARD_INPUT)
                                   ? g_strdup("standard input")

@@ -1,7 +1,5 @@
 /* Applying files, whole or not at all.
  *
- * In: {"dry_run", "check", "files": [{"path", "source", "prune", "groups", "calendars", ...,
- *                            "jobs": [[NAME, DEFINITION AS TEXT, LINE]]}]}
  * Out: {"valid", "applied", "problems", "unchanged", "changes": [{"action", "kind", "name"}]}. In a
  * dry run, each change also has "before" and "after". */
 #include "engine/fire.h"
@@ -115,7 +113,7 @@ static void put_job(Applying *applying, const json_t *file, const char *name, co
                      record->source ? record->source : "");
     g_autoptr(json_t) before = record ? view_definition(record) : NULL;
     g_autoptr(json_t) definition = json_loads(text, 0, NULL);
-    JobOrigin origin = {source, applying->request->service->actor, .starts_enabled = true};
+    JobOrigin origin = {source, applying->request->identity->name, .starts_enabled = true};
     if (saving_put(&applying->edit, name, definition, record, &origin, applying->problems) ==
         JOB_UNCHANGED)
         applying->unchanged++;
@@ -127,12 +125,10 @@ static void put_jobs(Applying *applying, const json_t *file)
 {
     const json_t *jobs = json_object_get(file, "jobs");
     for (size_t i = 0; i < json_array_size(jobs); i++) {
-        const char *name = "", *text = "";
-        int line = 0;
-        json_unpack(json_array_get(jobs, i), "[ssi]", &name, &text, &line);
+        const json_t *job = json_array_get(jobs, i);
         guint first = applying->problems->len;
-        put_job(applying, file, name, text);
-        place_problems(applying, first, file, line);
+        put_job(applying, file, json_member_text(job, "name"), json_member_text(job, "definition"));
+        place_problems(applying, first, file, (int)json_member_integer(job, "line"));
     }
 }
 

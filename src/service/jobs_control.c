@@ -76,7 +76,7 @@ json_t *jobs_skip(const Request *request, GError **error)
 {
     g_autoptr(JobRecord) record = request_job(request, error);
     g_autoptr(GPtrArray) made = runs_new();
-    g_autofree char *reason = g_strdup_printf("Skipped by %s", request->service->actor);
+    g_autofree char *reason = g_strdup_printf("Skipped by %s", request->identity->name);
     if (!record || !control_skip(request->turn, record, reason, made, error))
         return NULL;
     json_t *view = view_run_explained(request, made->pdata[0]);

@@ -20,7 +20,7 @@ static json_t *save(const Request *request, const char *name, const json_t *defi
 {
     Edit edit = {request->turn};
     g_autofree char *source = record ? g_strdup(record->source) : NULL;
-    JobOrigin origin = {source, request->service->actor, .starts_enabled = true};
+    JobOrigin origin = {source, request->identity->name, .starts_enabled = true};
     g_autoptr(GPtrArray) problems = problems_new();
     saving_put(&edit, name, definition, record, &origin, problems);
     if (!refuse_errors(problems, error) || !edit_finish(&edit, error))
@@ -69,7 +69,7 @@ json_t *jobs_update(const Request *request, GError **error)
         return NULL;
     int64_t version = json_member_integer(request->input, "version");
     if (version && version != record->version) {
-        error_set(error, DULY_ERROR_CONFLICT, "job \"%s\" was changed by someone else meanwhile",
+        error_set(error, DULY_ERROR_STALE, "job \"%s\" was changed by someone else meanwhile",
                   record->name);
         return NULL;
     }

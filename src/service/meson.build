@@ -3,3 +3,4 @@ core_sources += files('agenda.c', 'config.c', 'files.c', 'home.c', 'jobs_apply.c
                       'preview.c', 'request.c', 'runs.c', 'saving.c', 'service.c', 'status.c',
                       'views.c', 'watch.c', 'why.c')
 core_sources += files('copying.c', 'secrets.c', 'uploads.c')
+core_sources += files('calling.c', 'parameters.c')

@@ -1,15 +1,16 @@
 /* What an operation is handed, and the operations, by the file that has them. */
 #pragma once
 
-#include "service/service.h"
+#include "service/access.h"
 
 /* A list comes in pages of at most this many, as {"items": [...], "next": CURSOR or null}. */
 #define PAGE_MAX_ITEMS 1000
 
 typedef struct {
     Service *service;
-    Turn *turn; /* committed afterwards, unless the operation fails or has ended it */
-    const json_t *input;
+    Turn *turn;          /* committed afterwards, unless the operation fails or has ended it */
+    const json_t *input; /* checked against the parameters in its row of operations.c */
+    const Identity *identity;
 } Request;
 
 /* The store's zone, in which times are typed and shown. */

@@ -9,7 +9,7 @@
 
 static bool read_states(const Request *request, unsigned *states, GError **error)
 {
-    const json_t *names = json_object_get(request->input, "states");
+    const json_t *names = json_object_get(request->input, "status");
     for (size_t i = 0; i < json_array_size(names); i++) {
         const char *typed = json_string_value(json_array_get(names, i));
         g_autofree char *name = g_strdelimit(g_ascii_strdown(typed ? typed : "", -1), "- ", '_');
@@ -125,7 +125,7 @@ static json_t *view_after(const Request *request, const Run *run, bool acted)
 json_t *runs_cancel(const Request *request, GError **error)
 {
     g_autoptr(Run) run = request_run(request, error);
-    g_autofree char *reason = g_strdup_printf("Cancelled by %s", request->service->actor);
+    g_autofree char *reason = g_strdup_printf("Cancelled by %s", request->identity->name);
     if (!run || !control_cancel(request->turn, run, reason, error))
         return NULL;
     /* If its process is dead, nobody else may be about to notice. */
@@ -149,6 +149,6 @@ json_t *runs_confirm(const Request *request, GError **error)
 json_t *runs_reject(const Request *request, GError **error)
 {
     g_autoptr(Run) run = request_run(request, error);
-    g_autofree char *reason = g_strdup_printf("Rejected by %s", request->service->actor);
+    g_autofree char *reason = g_strdup_printf("Rejected by %s", request->identity->name);
     return view_after(request, run, run && control_reject(request->turn, run, reason, error));
 }

@@ -58,7 +58,7 @@ json_t *secrets_set(const Request *request, GError **error)
     if (!secret)
         return NULL;
     json_object_set_new(secret, "set_at", json_time(request->turn->now));
-    json_object_set_new(secret, "set_by", json_text(request->service->actor));
+    json_object_set_new(secret, "set_by", json_text(request->identity->name));
     g_autofree char *text = json_to_text(secret);
     store_settings_put(request->turn->db, SECTION, name, text);
     turn_reload_catalog(request->turn);

@@ -17,7 +17,7 @@ static Upload begin_draft(const Request *request)
     Turn *turn = request->turn;
     Upload draft = {turn_take_ticket(turn)};
     store_uploads_sweep(turn->db, turn->now);
-    store_uploads_begin(turn->db, draft.id, request->service->actor, turn->now);
+    store_uploads_begin(turn->db, draft.id, request->identity->name, turn->now);
     return draft;
 }
 

@@ -1,0 +1,57 @@
+/* Calling an operation: its role, its input, its transaction. */
+#include "service/operations.h"
+
+const char *const ROLE_NAMES[] = {"undeclared", "public", "viewer", "operator",
+                                  "admin",      "local",  NULL};
+
+const Operation *operation_find(const char *name, GError **error)
+{
+    for (const Operation *operation = OPERATIONS; operation->name; operation++)
+        if (g_str_equal(operation->name, name))
+            return operation;
+    error_set(error, DULY_ERROR_NOT_FOUND, "there is no operation \"%s\"", name);
+    return NULL;
+}
+
+bool operation_admits(const Operation *operation, const Identity *identity, GError **error)
+{
+    if (operation->role == ROLE_UNDECLARED)
+        return error_set(error, DULY_ERROR_FORBIDDEN, "%s declares no role", operation->name);
+    if (identity->role >= operation->role)
+        return true;
+    if (identity->role <= ROLE_PUBLIC)
+        return error_set(error, DULY_ERROR_UNAUTHENTICATED,
+                         "this needs a token or a session; `duly token create` makes a token");
+    return error_set(error, DULY_ERROR_FORBIDDEN, "%s needs the role %s, and %s has the role %s",
+                     operation->name, ROLE_NAMES[operation->role], identity->name,
+                     ROLE_NAMES[identity->role]);
+}
+
+json_t *service_call_as(Service *service, const Identity *identity, const char *name,
+                        const json_t *input, GError **error)
+{
+    const Operation *operation = operation_find(name, error);
+    g_auto(Turn) turn = {0};
+    if (!operation || !operation_admits(operation, identity, error) ||
+        !parameters_check(operation->parameters, input, error) ||
+        !turn_begin(&turn, &service->scheduler, operation->access, error))
+        return NULL;
+    turn.notify = true;
+    g_autoptr(GError) refusal = NULL;
+    Request request = {service, &turn, input, identity};
+    g_autoptr(json_t) result = operation->function(&request, &refusal);
+
+    /* After a failure of the store, what the operation found or missed means nothing. */
+    if (turn.db && (result || turn.db->failure) && !turn_commit(&turn, error))
+        return NULL;
+    if (!result)
+        g_propagate_error(error, g_steal_pointer(&refusal));
+    return g_steal_pointer(&result);
+}
+
+json_t *service_call(Service *service, const char *name, const json_t *input, GError **error)
+{
+    Identity identity = {.role = ROLE_LOCAL};
+    g_strlcpy(identity.name, service->actor, sizeof identity.name);
+    return service_call_as(service, &identity, name, input, error);
+}
