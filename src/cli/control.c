@@ -59,11 +59,14 @@ static ExitStatus pause_jobs(Cli *cli)
         return cli->failure;
     if (cli->json)
         return cli_print_json(result);
-    present_jobs(cli, "Paused", json_object_get(result, "jobs"));
+    const json_t *jobs = json_object_get(result, "jobs");
+    TimeText until = json_member_text(result, "until") ? present_time(cli, result, "until")
+                                                       : (TimeText){"it is resumed"};
+    for (size_t i = 0; i < json_array_size(jobs); i++)
+        printf("Paused %s until %s.\n", json_member_text(json_array_get(jobs, i), "name"),
+               until.text);
     if (!selects_jobs(cli))
-        printf("Paused everything until %s. Runs that have started go on.\n",
-               json_member_text(result, "until") ? present_time(cli, result, "until").text
-                                                 : "`duly resume`");
+        printf("Paused everything until %s. Runs that have started go on.\n", until.text);
     return EXIT_DONE;
 }
 

@@ -11,10 +11,10 @@ static bool write_draft(Draft *draft, const char *name, const json_t *definition
 {
     g_autoptr(json_t) file = json_pack("{s{sO}}", "jobs", name, definition);
     g_autofree char *yaml = yaml_from_json(file);
-    int fd = g_file_open_tmp("duly-XXXXXX.yaml", &draft->path, error);
-    if (fd < 0)
+    g_autofree char *folder = g_dir_make_tmp("duly-XXXXXX", error);
+    if (!folder)
         return false;
-    close(fd);
+    draft->path = g_strdup_printf("%s/%s.yaml", folder, name);
     return g_file_set_contents_full(draft->path, yaml, -1, G_FILE_SET_CONTENTS_NONE, 0600, error);
 }
 
@@ -32,8 +32,19 @@ static bool run_editor(const char *path, GError **error)
     return false;
 }
 
-static json_t *read_draft(const Draft *draft, const char *name, const json_t *known,
-                          const json_t *old)
+/* Paths must not come to depend on where the draft happened to lie. */
+static void restore_typed_dir(const Draft *draft, json_t *definition)
+{
+    g_autofree char *folder = g_path_get_dirname(draft->path);
+    const char *dir = json_member_text(definition, "dir");
+    const char *typed = dir && g_str_has_prefix(dir, folder) ? dir + strlen(folder) : NULL;
+    if (typed && *typed)
+        json_object_set_new(definition, "dir", json_text(typed + 1));
+    else if (typed)
+        json_object_del(definition, "dir");
+}
+
+static json_t *read_draft(const Draft *draft, const char *name, const json_t *known)
 {
     g_autoptr(Zones) zones = zones_new(NULL);
     JobContext context = {zones, json_member_text(known, "timezone"), known};
@@ -50,12 +61,8 @@ static json_t *read_draft(const Draft *draft, const char *name, const json_t *kn
         cli_print_problems(problems);
         return NULL;
     }
-    /* Paths must not come to depend on where the draft happened to lie. */
     json_t *definition = json_loads(entry->definition, 0, NULL);
-    g_autofree char *folder = g_path_get_dirname(draft->path);
-    if (g_strcmp0(json_member_text(definition, "dir"), folder) == 0 &&
-        g_strcmp0(json_member_text(old, "dir"), folder) != 0)
-        json_object_del(definition, "dir");
+    restore_typed_dir(draft, definition);
     return definition;
 }
 
@@ -76,7 +83,7 @@ json_t *editor_edit(Cli *cli, Draft *draft, const char *name, const json_t *defi
     g_autoptr(GError) error = NULL;
     for (bool is_open = write_draft(draft, name, definition, &error);
          is_open && run_editor(draft->path, &error);) {
-        json_t *edited = read_draft(draft, name, known, definition);
+        json_t *edited = read_draft(draft, name, known);
         if (edited)
             return edited;
         is_open = wants_another_try();
@@ -90,8 +97,11 @@ json_t *editor_edit(Cli *cli, Draft *draft, const char *name, const json_t *defi
 
 void editor_discard(Draft *draft)
 {
-    if (draft->path)
-        unlink(draft->path);
+    if (!draft->path)
+        return;
+    g_autofree char *folder = g_path_get_dirname(draft->path);
+    unlink(draft->path);
+    rmdir(folder);
     g_clear_pointer(&draft->path, g_free);
 }
 

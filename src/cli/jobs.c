@@ -5,13 +5,31 @@
 
 #include <stdio.h>
 
+/* A text, or a list of them. */
+static GString *joined(const json_t *value, const char *separator)
+{
+    GString *text = g_string_new(json_string_value(value));
+    for (size_t i = 0; i < json_array_size(value); i++)
+        g_string_append_printf(text, "%s%s", i ? separator : "",
+                               json_string_value(json_array_get(value, i)));
+    return text;
+}
+
+/* The first of these that the job has. */
+static GString *about_job(const json_t *job)
+{
+    const json_t *candidates[] = {
+        json_object_get(job, "error"), json_object_get(job, "description"),
+        json_object_get(job, "command"), json_object_get(json_object_get(job, "handler"), "name")};
+    for (size_t i = 0; i < G_N_ELEMENTS(candidates); i++)
+        if (json_is_string(candidates[i]) || json_is_array(candidates[i]))
+            return joined(candidates[i], " ");
+    return g_string_new(NULL);
+}
+
 static char *schedules_of(const json_t *job)
 {
-    const json_t *schedule = json_object_get(job, "schedule");
-    GString *text = g_string_new(json_string_value(schedule));
-    for (size_t i = 0; i < json_array_size(schedule); i++)
-        g_string_append_printf(text, "%s%s", i ? "; " : "",
-                               json_string_value(json_array_get(schedule, i)));
+    GString *text = joined(json_object_get(job, "schedule"), "; ");
     if (json_object_get(job, "after"))
         g_string_append(text, text->len ? "; after other jobs" : "after other jobs");
     return g_string_free(text, text->len == 0);
@@ -46,12 +64,8 @@ static void add_job_row(Cli *cli G_GNUC_UNUSED, json_t *job, void *table)
                    present_distance(ended_at).text);
     else
         table_add(table, present_state_style(state), state);
-    const char *about = "";
-    for (const char *const *key = (const char *[]){"command", "description", "error", NULL}; *key;
-         key++)
-        if (json_member_text(job, *key))
-            about = json_member_text(job, *key);
-    table_add(table, DIM, about);
+    g_autoptr(GString) about = about_job(job);
+    table_add(table, DIM, about->str);
 }
 
 static void add_json(Cli *cli G_GNUC_UNUSED, json_t *job, void *list)

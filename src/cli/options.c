@@ -103,6 +103,11 @@ static bool check_no_unknown_option(const Cli *cli, const Entries *entries, char
             continue;
         g_autofree char *bare = g_strndup(name, strcspn(name, "="));
         const char *nearest = text_nearest(bare, names);
+        if (!nearest && strstr(cli->command->arguments, " -- "))
+            return error_set(
+                error, DULY_ERROR_INVALID,
+                "%s has no option %s; if it is the command's, put -- before the command",
+                cli->command->name, *words);
         if (nearest)
             return error_set(error, DULY_ERROR_INVALID, "%s has no option %s; did you mean --%s?",
                              cli->command->name, *words, nearest);

@@ -51,7 +51,10 @@ static void print_status(Cli *cli, const json_t *status)
     const json_t *problems = json_object_get(status, "problems"),
                  *waiting = json_object_get(status, "waiting");
     bool is_healthy = json_member_is_true(status, "healthy");
-    terminal_print(is_healthy ? GREEN : RED, "%s\n", is_healthy ? "Healthy" : "Unhealthy");
+    if (is_healthy && g_str_equal(json_member_text(status, "scheduling"), "none"))
+        terminal_print(YELLOW, "Idle: nothing is overdue yet, but nothing is scheduling\n");
+    else
+        terminal_print(is_healthy ? GREEN : RED, "%s\n", is_healthy ? "Healthy" : "Unhealthy");
     for (size_t i = 0; i < json_array_size(problems); i++)
         terminal_print(RED, "  %s\n", json_string_value(json_array_get(problems, i)));
     present_fact("Store", "%s", json_member_text(status, "store"));
@@ -168,7 +171,7 @@ static ExitStatus config(Cli *cli)
 }
 
 const CliCommand STORE_COMMANDS[] = {
-    {"status", "", "Say whether scheduling is alive; exits with 1 if not", "duly status --json",
+    {"status", "", "Say whether scheduling keeps up; exits with 1 if not", "duly status --json",
      status, 0, 0},
     {"nodes", "", "List the nodes, their load and when each was last seen", "duly nodes", nodes, 0,
      0},

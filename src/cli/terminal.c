@@ -6,6 +6,8 @@
 
 #define COLUMN_GAP 2
 #define NARROWEST_LAST_COLUMN 24
+#define NARROWEST_COLUMN 8
+#define OWN_LINE_INDENT 4
 #define USUAL_WIDTH 80
 
 static const char *const STYLE_CODES[] = {"", "1", "2", "31", "32", "33", "34"};
@@ -121,36 +123,59 @@ size_t table_row_count(const Table *table)
     return table->cells->len / table->column_count - 1;
 }
 
-static void print_last_cell(const Cell *cell, int room, bool colours)
+/* Returns the cells of the terminal that it took. */
+static int print_cell(const Cell *cell, int room, bool colours)
 {
     int width;
     bool is_cut = cell->width > room;
     const char *end = fit(cell->text, room - is_cut, &width);
     print_styled(cell->style, cell->text, end - cell->text, colours);
-    puts(is_cut ? "…" : "");
+    fputs(is_cut ? "…" : "", stdout);
+    return width + is_cut;
+}
+
+/* Narrows the widest columns until all but the last fit in the line. */
+static int *choose_widths(const Table *table, int line_width)
+{
+    size_t last = table->column_count - 1;
+    int *widths = g_new0(int, table->column_count);
+    for (guint i = 0; i < table->cells->len; i++) {
+        int *width = &widths[i % table->column_count];
+        *width = MAX(*width, MIN(g_array_index(table->cells, Cell, i).width, line_width));
+    }
+    for (;;) {
+        int total = -COLUMN_GAP, *widest = widths;
+        for (size_t column = 0; column < last; column++) {
+            total += widths[column] + COLUMN_GAP;
+            widest = widths[column] > *widest ? &widths[column] : widest;
+        }
+        widths[last] = line_width - total - COLUMN_GAP;
+        if (total <= line_width || *widest <= NARROWEST_COLUMN)
+            return widths;
+        --*widest;
+    }
 }
 
 void table_print(const Table *table)
 {
     size_t last = table->column_count - 1;
-    g_autofree int *widths = g_new0(int, table->column_count);
-    for (guint i = 0; i < table->cells->len; i++) {
-        int *width = &widths[i % table->column_count];
-        *width = MAX(*width, g_array_index(table->cells, Cell, i).width);
-    }
-    int room = terminal_width() ? terminal_width() : G_MAXINT - 2;
-    for (size_t column = 0; column < last; column++)
-        room -= widths[column] + COLUMN_GAP;
+    int line_width = terminal_width() ? terminal_width() : G_MAXINT - 2;
+    g_autofree int *widths = choose_widths(table, line_width);
     bool colours = uses_colour();
-    for (guint i = 0; i < table->cells->len; i++) {
-        const Cell *cell = &g_array_index(table->cells, Cell, i);
-        size_t column = i % table->column_count;
-        if (column == last) {
-            print_last_cell(cell, MAX(room, NARROWEST_LAST_COLUMN), colours);
-        } else {
-            print_styled(cell->style, cell->text, strlen(cell->text), colours);
-            printf("%*s", widths[column] - cell->width + COLUMN_GAP, "");
+    for (guint i = 0; i < table->cells->len; i += table->column_count) {
+        const Cell *row = &g_array_index(table->cells, Cell, i);
+        int gap = 0, room = widths[last];
+        for (size_t column = 0; column < last; column++) {
+            printf("%*s", gap, "");
+            gap = widths[column] + COLUMN_GAP - print_cell(&row[column], widths[column], colours);
         }
+        bool is_cramped = room < MIN(row[last].width, NARROWEST_LAST_COLUMN);
+        bool is_heading = i == 0;
+        if (row[last].width > 0 && !(is_cramped && is_heading)) {
+            printf("%s%*s", is_cramped ? "\n" : "", is_cramped ? OWN_LINE_INDENT : gap, "");
+            print_cell(&row[last], is_cramped ? line_width - OWN_LINE_INDENT : room, colours);
+        }
+        putchar('\n');
     }
 }
 

@@ -36,7 +36,7 @@ void table_addf(Table *table, Style style, const char *format, ...) G_GNUC_PRINT
 
 size_t table_row_count(const Table *table);
 
-/* On a terminal, the last column is cut to fit. */
+/* On a terminal, cells are cut to fit, and a last cell with little room gets a line of its own. */
 void table_print(const Table *table);
 
 /* A JSON array on standard output, printed an item at a time. */

@@ -153,9 +153,9 @@ void timeline_print(Cli *cli, const json_t *agenda)
     for (size_t i = 0; i < json_array_size(jobs); i++)
         print_row(json_array_get(jobs, i), &scale);
     putchar('\n');
-    terminal_print(
-        DIM, "█ runs  ▲ in peak hours  ! collides  » too many to list. A cell is %s, in %s.\n",
-        duration_format(scale.cell_us).text, zone_name(cli_zone(cli)));
+    terminal_print(DIM, "█ runs  ▲ in peak hours  ! collides  » too many to list\n");
+    terminal_print(DIM, "A cell is %s. Times are in %s.\n", duration_format(scale.cell_us).text,
+                   zone_name(cli_zone(cli)));
     for (size_t i = 0; i < json_array_size(jobs); i++)
         print_finding(cli, json_array_get(jobs, i), "collision", CELL_COLLIDES);
     for (size_t i = 0; i < json_array_size(jobs); i++)

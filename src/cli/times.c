@@ -33,8 +33,6 @@ static void print_times(const json_t *preview)
             terminal_print(YELLOW, "  %s", shift_words(shift));
         putchar('\n');
     }
-    if (json_array_size(times) == 0)
-        puts("  No due times to come.");
 }
 
 static ExitStatus next(Cli *cli)
@@ -50,6 +48,8 @@ static ExitStatus next(Cli *cli)
     if (cli->json)
         return cli_print_json(preview);
     print_times(preview);
+    if (json_array_size(json_object_get(preview, "times")) == 0 && cli_count(cli, "count", 1) > 0)
+        puts("  No due times to come.");
     return EXIT_DONE;
 }
 
