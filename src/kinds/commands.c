@@ -7,7 +7,9 @@
 #include "launcher/client.h"
 #include "store/logs.h"
 
+#include <errno.h>
 #include <string.h>
+#include <sys/stat.h>
 
 /* A burst of runs asks the user database once, and still follows changes to it. */
 #define ACCOUNTS_KEPT_US DULY_SECOND
@@ -190,12 +192,24 @@ static const Account *account_of(Commands *commands, const Job *job, GError **er
     return account;
 }
 
+/* Every account can pass through it, whatever our umask. */
+static bool make_passable(const char *folder)
+{
+    return mkdir(folder, 0711) == 0 ? chmod(folder, 0711) == 0 : errno == EEXIST;
+}
+
+static bool make_shared_folder(const char *folder)
+{
+    g_autofree char *parent = g_path_get_dirname(folder);
+    return make_passable(parent) && make_passable(folder);
+}
+
 static char *run_dir_of(const Commands *commands, const Run *run, const Account *account,
                         GError **error)
 {
     const CommandsOptions *options = &commands->options;
     const char *folder = account->needs_switch ? options->shared_runs_folder : options->runs_folder;
-    if (account->needs_switch && g_mkdir_with_parents(folder, 0711) != 0) {
+    if (account->needs_switch && !make_shared_folder(folder)) {
         error_set_errno(error, "Cannot create %s", folder);
         return NULL;
     }

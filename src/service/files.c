@@ -7,6 +7,21 @@
 
 #define STANDARD_INPUT "-"
 
+/* Such as /dev/stdin or the shell's <(...): the path says nothing about what was read. */
+static bool is_stream(const char *path)
+{
+    return g_str_equal(path, STANDARD_INPUT) || g_str_equal(path, "/dev/stdin") ||
+           g_str_has_prefix(path, "/dev/fd/") || g_str_has_prefix(path, "/proc/self/fd/");
+}
+
+/* A crontab replaces the last one from its source, which must not take a job file's jobs along. */
+static char *source_of(const char *path, const JobSet *set)
+{
+    if (!is_stream(path))
+        return g_canonicalize_filename(path, NULL);
+    return g_strdup(set->format == FORMAT_CRONTAB ? "a piped crontab" : "a piped job file");
+}
+
 /* Stops just past the limit, which job_set_read then names. */
 static GString *read_bytes(const char *path)
 {
@@ -33,7 +48,7 @@ JobSet *files_read(const char *path, bool system, const JobContext *context, boo
     g_autoptr(GString) bytes = read_bytes(path);
     const char *cause = g_strerror(errno);
     g_autofree char *absolute = g_canonicalize_filename(path, NULL);
-    g_autofree char *folder = g_path_get_dirname(absolute);
+    g_autofree char *folder = is_stream(path) ? g_get_current_dir() : g_path_get_dirname(absolute);
     JobSource source = {path, folder, system, *context};
     JobSet *set = job_set_read(&source, bytes ? bytes->str : "", bytes ? bytes->len : 0);
     if (!bytes) {
@@ -54,9 +69,7 @@ static json_t *file_input(const char *path, const JobSet *set, bool prune)
         json_array_append_new(jobs, json_pack("{ss ss si}", "name", entry->name, "definition",
                                               entry->definition, "line", entry->line));
     }
-    g_autofree char *source = g_str_equal(path, STANDARD_INPUT)
-                                  ? g_strdup("standard input")
-                                  : g_canonicalize_filename(path, NULL);
+    g_autofree char *source = source_of(path, set);
     json_t *input = json_pack("{so so sb so}", "path", json_text(path), "source", json_text(source),
                               "prune", prune, "jobs", jobs);
     declared_add(input, set->declared);

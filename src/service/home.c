@@ -10,8 +10,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* Only root switches user, and every account can reach this. */
-#define SHARED_FOLDER "/var/lib/duly/runs"
+/* Only root switches user, and every account can reach this. It is not under /var/lib/duly, which
+ * is likely to hold a store, and so to be private or another account's. */
+#define SHARED_FOLDER "/var/lib/duly-runs"
 
 char *home_state_folder(void)
 {
@@ -73,7 +74,7 @@ static bool make_entry(const Home *home, const char *path, mode_t type, GError *
            error_set_errno(error, "cannot hand over %s", path);
 }
 
-static Home *home_open(const char *folder, uid_t store_owner, GError **error)
+static Home *home_new(const char *folder, uid_t store_owner)
 {
     Home *home = g_new(Home, 1);
     *home = (Home){
@@ -86,18 +87,19 @@ static Home *home_open(const char *folder, uid_t store_owner, GError **error)
         .store_owner = store_owner,
         .alive_fd = -1,
     };
-    g_autofree char *alive = g_build_filename(folder, "alive", NULL);
-    if (make_entry(home, folder, S_IFDIR, error) &&
-        make_entry(home, home->runs_folder, S_IFDIR, error) &&
-        make_entry(home, home->wake_path, S_IFREG, error) &&
-        make_entry(home, alive, S_IFREG, error)) {
-        home->alive_fd = open(alive, O_RDWR | O_CLOEXEC | O_NOFOLLOW);
-        if (home->alive_fd >= 0)
-            return home;
-        error_set_errno(error, "cannot open %s", alive);
-    }
-    home_free(home);
-    return NULL;
+    return home;
+}
+
+bool home_make(Home *home, GError **error)
+{
+    g_autofree char *alive = g_build_filename(home->folder, "alive", NULL);
+    if (!make_entry(home, home->folder, S_IFDIR, error) ||
+        !make_entry(home, home->runs_folder, S_IFDIR, error) ||
+        !make_entry(home, home->wake_path, S_IFREG, error) ||
+        !make_entry(home, alive, S_IFREG, error))
+        return false;
+    home->alive_fd = open(alive, O_RDWR | O_CLOEXEC | O_NOFOLLOW);
+    return home->alive_fd >= 0 || error_set_errno(error, "cannot open %s", alive);
 }
 
 static bool make_parent(const char *path, GError **error)
@@ -107,7 +109,7 @@ static bool make_parent(const char *path, GError **error)
            error_set_errno(error, "cannot create %s", parent);
 }
 
-Home *home_open_beside(const char *path, GError **error)
+Home *home_locate_beside(const char *path, GError **error)
 {
     struct stat status = {.st_uid = geteuid()};
     if (stat(path, &status) != 0 && !make_parent(path, error))
@@ -120,9 +122,8 @@ Home *home_open_beside(const char *path, GError **error)
     g_autofree char *real = realpath(path, NULL);
     g_autofree char *absolute = real ? g_strdup(real) : g_canonicalize_filename(path, NULL);
     g_autofree char *folder = g_strconcat(absolute, ".d", NULL);
-    Home *home = home_open(folder, status.st_uid, error);
-    if (home)
-        home->neighbours.place = g_strdup("beside the store");
+    Home *home = home_new(folder, status.st_uid);
+    home->neighbours.place = g_strdup("beside the store");
     return home;
 }
 
@@ -142,10 +143,11 @@ Home *home_open_for_url(const char *url, GError **error)
     g_autofree char *state = home_state_folder();
     g_autofree char *folder = g_strdup_printf("%s/store-%016" G_GINT64_MODIFIER "x", state,
                                               text_stable_hash(url, strlen(url)));
-    Home *home = make_parent(folder, error) ? home_open(folder, NO_STORE_OWNER, error) : NULL;
-    g_autofree char *id = home ? read_place_id(home, error) : NULL;
+    Home *home = home_new(folder, NO_STORE_OWNER);
+    g_autofree char *id =
+        make_parent(folder, error) && home_make(home, error) ? read_place_id(home, error) : NULL;
     if (!id) {
-        g_clear_pointer(&home, home_free);
+        home_free(home);
         return NULL;
     }
     /* With the host in it, a folder that was copied to another machine is another place. */

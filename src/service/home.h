@@ -17,7 +17,10 @@ typedef struct {
 char *home_state_folder(void);
 
 /* `path` is a SQLite file, which need not exist yet. */
-Home *home_open_beside(const char *path, GError **error);
+Home *home_locate_beside(const char *path, GError **error);
+
+/* Makes and opens a folder that was located, once the file has proved to be a database. */
+bool home_make(Home *home, GError **error);
 
 /* For a store on a server. */
 Home *home_open_for_url(const char *url, GError **error);

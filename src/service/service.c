@@ -42,11 +42,11 @@ static bool connect_to(Service *service, const char *store, GError **error)
     if (is_url(store))
         return connect_to_server(service, store, error);
     service->label = g_strdup(store);
-    if (!g_str_equal(store, SCRATCH_STORE) && !(service->home = home_open_beside(store, error)))
+    if (!g_str_equal(store, SCRATCH_STORE) && !(service->home = home_locate_beside(store, error)))
         return false;
     service->scheduler.db =
         sqlite_open(store, service->home ? service->home->wake_path : NULL, &SYSTEM_CLOCK, error);
-    return service->scheduler.db;
+    return service->scheduler.db && (!service->home || home_make(service->home, error));
 }
 
 static Service *open_at(const char *store, GError **error)
