@@ -15,6 +15,7 @@ ROOT = Path(__file__).resolve().parents[2]
 PATIENCE_S = 60
 FINAL_STATES = {"succeeded", "finished_with_errors", "failed", "timed_out", "cancelled", "skipped",
                 "missed"}
+ABANDONED = "The run stopped without finishing"
 
 needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="only root can do this")
 
@@ -91,13 +92,15 @@ class Duly:
         self.binary = os.environ["DULY_BINARY"]
         self.store = store or str(folder / "store.db")
         self.env = {"XDG_STATE_HOME": str(folder / "state"), "TZ": "UTC", "LC_ALL": "C.UTF-8"}
+        self.wrapper = []
         self.processes = []
 
-    def invocation(self, arguments, wrapper=(), env=None, **options):
+    def invocation(self, arguments, wrapper=None, env=None, **options):
         inherited = {name: value for name, value in os.environ.items()
                      if not name.startswith("DULY_")}
         merged = inherited | {"DULY_STORE": self.store} | self.env | (env or {})
         variables = {name: str(value) for name, value in merged.items() if value is not None}
+        wrapper = self.wrapper if wrapper is None else wrapper
         command = [*map(str, wrapper), self.binary, *map(str, arguments)]
         return command, {"cwd": self.folder, "env": variables} | options
 
