@@ -1,7 +1,5 @@
 #include "base/mask.h"
 
-#include "base/json.h"
-
 #include <string.h>
 
 /* A shorter line of a value, such as a brace, gives nothing away and would hide too much. */
@@ -199,6 +197,26 @@ char *mask_url_passwords(char *text)
         url = end;
     }
     return text;
+}
+
+static void mask_strings(json_t *value)
+{
+    g_autofree char *text = mask_url_passwords(g_strdup(json_string_value(value)));
+    if (text)
+        json_string_set_nocheck(value, text);
+    const char *name = NULL;
+    json_t *member = NULL;
+    json_object_foreach(value, name, member)
+        mask_strings(member);
+    for (size_t i = 0; i < json_array_size(value); i++)
+        mask_strings(json_array_get(value, i));
+}
+
+json_t *mask_url_passwords_in_json(const json_t *value)
+{
+    json_t *copy = value ? json_deep_copy(value) : json_null();
+    mask_strings(copy);
+    return copy;
 }
 
 char *mask_find_url_password(const char *url)

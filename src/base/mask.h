@@ -1,7 +1,8 @@
 /* Keeping secrets out of text that is stored or shown. */
 #pragma once
 
-#include <glib.h>
+#include "base/json.h"
+
 #include <stdbool.h>
 
 #define MASK_SHOWN "***"
@@ -34,6 +35,9 @@ void mask_stream_clear(MaskStream *stream);
 
 /* Overwrites with stars the password of each URL in `text`, before the host or as a parameter. */
 char *mask_url_passwords(char *text);
+
+/* A copy of `value`, or null for NULL, with that done to each string. */
+json_t *mask_url_passwords_in_json(const json_t *value);
 
 /* The password that mask_url_passwords would hide first, decoded; or NULL. */
 char *mask_find_url_password(const char *url);

@@ -1,6 +1,5 @@
 #include "cli/difference.h"
 
-#include "base/mask.h"
 #include "cli/terminal.h"
 #include "formats/yaml_writer.h"
 
@@ -10,7 +9,7 @@ static void print_member(char sign, const char *key, json_t *value)
         return;
     g_autoptr(json_t) member = json_pack("{sO}", key, value);
     g_autofree char *yaml = yaml_from_json(member);
-    g_auto(GStrv) lines = g_strsplit(mask_url_passwords(g_strchomp(yaml)), "\n", -1);
+    g_auto(GStrv) lines = g_strsplit(g_strchomp(yaml), "\n", -1);
     for (char **line = lines; *line; line++)
         terminal_print(sign == '+' ? GREEN : RED, "    %c %s\n", sign, *line);
 }

@@ -44,6 +44,7 @@ json_t *definition_from_yaml(const YamlValue *value, const char *folder)
     read_typed(definition, value, "handler", "args");
     read_typed(definition, value, "sql", "params");
     read_typed(definition, value, "export", "params");
+    read_typed(definition, value, "http", "json");
     return definition;
 }
 

@@ -1,15 +1,11 @@
 #include "kinds/environment.h"
 
+#include "kinds/facts.h"
 #include "kinds/secrets.h"
 
 static void add(GPtrArray *variables, const char *name, const char *value)
 {
     g_ptr_array_add(variables, g_strconcat(name, "=", value ? value : "", NULL));
-}
-
-static void add_number(GPtrArray *variables, const char *name, int64_t number)
-{
-    g_ptr_array_add(variables, g_strdup_printf("%s=%" G_GINT64_FORMAT, name, number));
 }
 
 static void add_default(GPtrArray *variables, const Job *job, const char *name, const char *value)
@@ -18,26 +14,17 @@ static void add_default(GPtrArray *variables, const Job *job, const char *name, 
         add(variables, name, value);
 }
 
+static void add_fact(void *variables, const Fact *fact)
+{
+    add(variables, fact->variable, fact->value);
+}
+
 static void add_run_facts(GPtrArray *variables, const Call *call, const char *run_dir)
 {
-    const Run *run = call->run;
     g_autofree char *report = g_build_filename(run_dir, REPORT_NAME, NULL);
-    add(variables, "DULY_JOB", run->job);
-    add(variables, "DULY_NODE_NAME", run->node);
-    add_number(variables, "DULY_RUN_ID", run->id);
-    add_number(variables, "DULY_ATTEMPT", run->attempt);
-    g_ptr_array_add(variables,
-                    g_strdup_printf("DULY_IDEMPOTENCY_KEY=%" G_GINT64_FORMAT "-%" G_GINT64_FORMAT,
-                                    run->id, run->chunk + 1));
-    add(variables, "DULY_DUE_AT", time_format(run->due_at).text);
-    add(variables, "DULY_LAST_SUCCESS_AT",
-        call->last_success_at ? time_format(call->last_success_at).text : "");
+    facts_each(call, add_fact, variables);
     add(variables, "DULY_RUN_DIR", run_dir);
     add(variables, "DULY_REPORT", report);
-    add(variables, "DULY_DRY_RUN", run->dry_run ? "1" : "");
-    add(variables, "DULY_CONFIRMED", run->confirmed ? "1" : "");
-    add(variables, "DULY_CURSOR", run->cursor);
-    add_number(variables, "DULY_LIMIT", call->chunk_size);
 }
 
 static bool is_among(const GPtrArray *variables, guint count, const char *name)

@@ -8,6 +8,7 @@
 #include <event2/event.h>
 
 typedef struct Commands Commands;
+typedef struct Requests Requests;
 typedef struct Tasks Tasks;
 
 /* What a node lends its kinds. It outlives them. */
@@ -15,6 +16,7 @@ typedef struct {
     struct event_base *loop; /* the node looks for its calls' news after every event */
     Commands *commands;
     Tasks *tasks;
+    Requests *requests;
     Keyring *keyring;
 } KindHost;
 

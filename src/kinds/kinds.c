@@ -1,10 +1,11 @@
 #include "kinds/kinds.h"
 
 #include "kinds/commands.h"
+#include "kinds/http/requests.h"
 #include "kinds/secrets.h"
 #include "kinds/tasks.h"
 
-static const Kind *const KINDS[] = {&COMMAND_KIND};
+static const Kind *const KINDS[] = {&COMMAND_KIND, &HTTP_KIND};
 
 static const Kind *find_kind(const char *name)
 {
@@ -68,8 +69,10 @@ static void stop(Executor *executor, Call *call)
 
 static void renew(Executor *executor, int64_t monotonic_us)
 {
-    commands_renew(((Kinds *)executor)->host.commands, monotonic_us);
-    tasks_renew(((Kinds *)executor)->host.tasks, monotonic_us);
+    const KindHost *host = &((Kinds *)executor)->host;
+    commands_renew(host->commands, monotonic_us);
+    tasks_renew(host->tasks, monotonic_us);
+    requests_renew(host->requests, monotonic_us);
 }
 
 static bool has_key(Executor *executor, const char *fingerprint)

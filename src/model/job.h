@@ -8,6 +8,7 @@
 #pragma once
 
 #include "calendar/timetable.h"
+#include "model/job_http.h"
 #include "model/problem.h"
 
 #define JOB_NAME_MAX_LENGTH 128
@@ -68,11 +69,6 @@ typedef struct {
     const char *line;
     const char **argv;
 } Command;
-
-/* Text, or `{secret: NAME}`. Both are NULL where there is neither. */
-typedef struct {
-    const char *text, *secret;
-} TextOrSecret;
 
 /* A file on a server. Paths are as written. Each member may be NULL. */
 typedef struct {
@@ -150,6 +146,7 @@ typedef struct {
     } notify;
 
     Command command;
+    HttpJob http;
     const char *handler;                    /* its name, or NULL */
     const json_t *handler_args;             /* a mapping, or NULL */
     const char *user, *dir, *input, *shell; /* or NULL; `input` is the key `stdin` */
@@ -177,9 +174,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Job, job_unref)
 
 /* How long to wait after the failure of attempt number `failures`: doubling, up to the cap. */
 int64_t job_retry_delay_us(const Job *job, int failures);
-
-/* The meaning of a canonical value, which may be NULL. */
-TextOrSecret text_or_secret(const json_t *canonical);
 
 /* Whether `name` may name a job, a group or a calendar. */
 bool job_name_check(const char *name, GError **error);

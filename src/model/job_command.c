@@ -102,20 +102,6 @@ static json_t *read_variable(const Part *part)
 
 json_t *read_env(const Part *part)
 {
-    json_t *variables = (json_t *)part->value;
-    if (!json_is_object(variables))
-        return part_expected(part, "a mapping of NAME: value");
-    if (json_object_size(variables) > JOB_MAX_ITEMS)
-        return part_fail(part, "%zu variables are more than the limit of %d",
-                         json_object_size(variables), JOB_MAX_ITEMS);
-    g_autoptr(json_t) env = json_object();
-    const char *name = NULL;
-    json_t *value = NULL;
-    json_object_foreach(variables, name, value) {
-        Part variable = part_member(part, name, value);
-        json_t *text = read_variable(&variable);
-        if (text)
-            json_object_set_new_nocheck(env, name, text);
-    }
-    return part->reading->job->env = json_object_size(env) ? g_steal_pointer(&env) : NULL;
+    return part->reading->job->env =
+               part_named_values(part, read_variable, JOB_MAX_ITEMS, "variables");
 }

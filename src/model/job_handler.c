@@ -1,10 +1,8 @@
 /* The `handler` kind: a function in an application. */
 #include "model/job_keys.h"
 
-static json_t *read_args(const Part *part)
+json_t *read_any_json(const Part *part)
 {
-    if (!json_is_object(part->value))
-        return part_expected(part, "a mapping of names to values");
     /* A stored definition must load again, which JSON with a NUL in it does not. */
     g_autofree char *text = json_to_text(part->value);
     json_t *args = text ? json_loads(text, 0, NULL) : NULL;
@@ -12,6 +10,12 @@ static json_t *read_args(const Part *part)
         return part_fail(part, "text cannot contain a NUL character");
     part_store_pointer(part, args);
     return args;
+}
+
+static json_t *read_args(const Part *part)
+{
+    return json_is_object(part->value) ? read_any_json(part)
+                                       : part_expected(part, "a mapping of names to values");
 }
 
 const Key HANDLER_KEYS[] = {

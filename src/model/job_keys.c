@@ -95,7 +95,7 @@ const Key JOB_KEYS[] = {
      STORED_IN(command), .is_kind = true},
     {"handler", read_mapping, "A function in an application", .members = HANDLER_KEYS,
      .is_kind = true},
-    {"http", read_unsupported, "A request to a URL", .is_kind = true},
+    {"http", read_http, "A request to a URL", .members = HTTP_KEYS, .is_kind = true},
     {"sql", read_unsupported, "A script for a database", .is_kind = true},
     {"export", read_unsupported, "A query, written to a file", .is_kind = true},
     {"import", read_unsupported, "A file, read into a table", .is_kind = true},

@@ -43,7 +43,12 @@ PartReader read_connection;
 /* job_sql.c */
 PartReader read_sql_params; /* stored as an object, for connection_set_params */
 
+/* job_http.c */
+PartReader read_http;
+extern const Key HTTP_KEYS[];
+
 /* job_handler.c */
+PartReader read_any_json; /* stores the json_t */
 extern const Key HANDLER_KEYS[];
 
 /* job_rules.c */

@@ -147,6 +147,25 @@ json_t *part_list(const Part *part, PartReader *read_item, size_t most)
     return json_array_size(list) ? g_steal_pointer(&list) : NULL;
 }
 
+json_t *part_named_values(const Part *part, PartReader *read_value, size_t most, const char *plural)
+{
+    if (!json_is_object(part->value))
+        return part_expected(part, "a mapping of NAME: value");
+    if (json_object_size(part->value) > most)
+        return part_fail(part, "%zu %s are more than the limit of %zu",
+                         json_object_size(part->value), plural, most);
+    g_autoptr(json_t) values = json_object();
+    const char *name = NULL;
+    json_t *value = NULL;
+    json_object_foreach((json_t *)part->value, name, value) {
+        Part member = part_member(part, name, value);
+        json_t *canonical = read_value(&member);
+        if (canonical)
+            json_object_set_new_nocheck(values, name, canonical);
+    }
+    return json_object_size(values) ? g_steal_pointer(&values) : NULL;
+}
+
 /* Returns the key that was probably meant, or NULL. */
 static const Key *refuse_unknown_key(const Part *member, const Key *keys)
 {

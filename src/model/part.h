@@ -95,6 +95,10 @@ bool part_is_boolean(const Part *part, bool *truth);
 /* An array of what `read_item` makes of each item, or of a lone value. NULL if it is empty. */
 json_t *part_list(const Part *part, PartReader *read_item, size_t most);
 
+/* Likewise an object, of a mapping whose names are the user's. `plural` says what they are. */
+json_t *part_named_values(const Part *part, PartReader *read_value, size_t most,
+                          const char *plural);
+
 /* Reads a mapping's members in the order of `keys`. */
 json_t *part_mapping(const Part *part, const Key *keys);
 

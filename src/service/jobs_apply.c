@@ -2,6 +2,7 @@
  *
  * Out: {"valid", "applied", "problems", "unchanged", "changes": [{"action", "kind", "name"}]}. In a
  * dry run, each change also has "before" and "after". */
+#include "base/mask.h"
 #include "engine/fire.h"
 #include "engine/reschedule.h"
 #include "service/saving.h"
@@ -25,8 +26,8 @@ static void note_change(Applying *applying, const char *kind, const char *name, 
     json_t *change =
         json_pack("{ss ss so}", "action", action, "kind", kind, "name", json_text(name));
     if (applying->shows_difference) {
-        json_object_set(change, "before", before ? before : json_null());
-        json_object_set(change, "after", after ? after : json_null());
+        json_object_set_new(change, "before", mask_url_passwords_in_json(before));
+        json_object_set_new(change, "after", mask_url_passwords_in_json(after));
     }
     json_decref(before);
     json_decref(after);

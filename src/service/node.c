@@ -2,6 +2,7 @@
 
 #include "engine/presence.h"
 #include "kinds/commands.h"
+#include "kinds/http/requests.h"
 #include "kinds/kinds.h"
 #include "kinds/tasks.h"
 #include "service/machine.h"
@@ -127,6 +128,7 @@ static bool make_kinds(Node *node, int64_t id, GError **error)
     node->kinds = kinds_new(&(KindHost){node->loop});
     KindHost *host = &node->kinds.host;
     host->keyring = keyring_new(home->folder, home->store_owner);
+    host->requests = requests_new(node->loop);
     host->commands = commands_new(node->loop, &options, error);
     TasksOptions for_tasks = {home->runs_folder, node->service->location, options.run_as};
     host->tasks = host->commands ? tasks_new(node->loop, &for_tasks, error) : NULL;
@@ -194,6 +196,7 @@ void node_free(Node *node)
 {
     g_clear_pointer(&node->kinds.host.commands, commands_free);
     g_clear_pointer(&node->kinds.host.tasks, tasks_free);
+    g_clear_pointer(&node->kinds.host.requests, requests_free);
     g_clear_pointer(&node->kinds.host.keyring, keyring_free);
     /* Without this the neighbours find the process dead, and others find it silent. */
     if (node->has_stepped && !node->failing_since_us && engine_call_count(node->engine) == 0)

@@ -200,7 +200,6 @@ static const struct {
     {"{'command': ['-f x']}", "/command", "starts with a program"},
     {"{'command': ['a', ['b']]}", "/command/1", "expected text, not a list"},
     {"{'command': 'a\\u0000b'}", "/command", "NUL"},
-    {"{'http': {'url': 'x'}}", "/http", "not supported by this version"},
     {"{'command': 'x', 'keep': '1d'}", "/keep", "not supported by this version"},
     {"{'command': {'secret': 's'}}", "/command", "a secret cannot stand here"},
     {"{'command': 'x', 'precondition': {'query': 'q'}}", "/precondition/query", "not supported"},
