@@ -51,7 +51,7 @@ struct Cli {
 /* Each family of commands ends with a row without a name. */
 extern const CliCommand DRIVE_COMMANDS[], FILE_COMMANDS[], JOB_COMMANDS[], DEFINE_COMMANDS[],
     RUN_COMMANDS[], CONTROL_COMMANDS[], TIME_COMMANDS[], STORE_COMMANDS[], COPY_COMMANDS[],
-    SUPPLY_COMMANDS[];
+    ACCOUNT_COMMANDS[], SUPPLY_COMMANDS[];
 
 /* Reads a command's options and arguments from what follows its name. Prints help if asked to. */
 bool cli_parse(Cli *cli, char **words, GError **error);

@@ -19,6 +19,7 @@ static const struct {
     {"Runs", RUN_COMMANDS},
     {"Times", TIME_COMMANDS},
     {"Secrets and uploads", SUPPLY_COMMANDS},
+    {"Accounts", ACCOUNT_COMMANDS},
     {"The store", STORE_COMMANDS},
     {"Copy the store", COPY_COMMANDS},
 };

@@ -3,3 +3,4 @@ cli_sources += files('cli.c', 'control.c', 'define.c', 'difference.c', 'drive.c'
                      'present.c', 'runs.c', 'store.c', 'terminal.c', 'timeline.c', 'times.c',
                      'worker.c')
 cli_sources += files('copying.c', 'secrets.c', 'uploads.c')
+cli_sources += files('accounts.c', 'audit.c', 'tokens.c', 'users.c')

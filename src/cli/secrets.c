@@ -1,6 +1,7 @@
 /* duly secret. */
-#include "cli/present.h"
+#include "cli/secrets.h"
 
+#include "cli/present.h"
 #include "cli/uploads.h"
 #include "kinds/keyring.h"
 
@@ -24,8 +25,7 @@ static GString *ask_for_value(Cli *cli, const char *name)
     return NULL;
 }
 
-/* Without the one line end that `echo` and editors add. */
-static GString *read_value(Cli *cli)
+GString *secret_read_input(Cli *cli)
 {
     g_autofree char *bytes = g_malloc(READ_BYTES);
     size_t size = fread(bytes, 1, READ_BYTES, stdin);
@@ -42,7 +42,7 @@ static json_t *set(Cli *cli, const char *name)
 {
     g_autoptr(GString) value = cli->arguments[2]      ? g_string_new(cli->arguments[2])
                                : isatty(STDIN_FILENO) ? ask_for_value(cli, name)
-                                                      : read_value(cli);
+                                                      : secret_read_input(cli);
     if (!value)
         return NULL;
     if (!g_utf8_validate_len(value->str, value->len, NULL)) {

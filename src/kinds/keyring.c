@@ -1,10 +1,9 @@
 #include "kinds/keyring.h"
 
-#include "base/library.h"
+#include "kinds/sodium.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <sodium.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -14,26 +13,11 @@
 #define TAG_BYTES crypto_aead_xchacha20poly1305_ietf_ABYTES
 #define FINGERPRINT_DIGITS 16
 
-/* clang-format off */
-#define SODIUM_FUNCTIONS(X)                                                                        \
-    X(crypto_aead_xchacha20poly1305_ietf_decrypt) X(crypto_aead_xchacha20poly1305_ietf_encrypt)    \
-    X(randombytes_buf) X(sodium_init)
-/* clang-format on */
-
-/* The same functions have either name, by release. */
-#if SODIUM_LIBRARY_VERSION_MAJOR >= 26
-#define SODIUM_SONAME "libsodium.so.26"
-#else
-#define SODIUM_SONAME "libsodium.so.23"
-#endif
-
 struct Keyring {
     char *path;
     bool is_chosen; /* by the operator, rather than in a folder that the store's owner controls */
     uid_t owner;
-    struct {
-        SODIUM_FUNCTIONS(LIBRARY_MEMBER)
-    } sodium;
+    Sodium sodium;
     bool has_sodium;
     guchar key[KEY_BYTES];
     char *fingerprint; /* NULL until a key has been read */
@@ -60,10 +44,8 @@ void keyring_free(Keyring *keyring)
 
 static bool load_sodium(Keyring *keyring, GError **error)
 {
-    static const char *const names[] = {SODIUM_FUNCTIONS(LIBRARY_NAME) NULL};
-    if (!keyring->has_sodium && library_load(SODIUM_SONAME, names, &keyring->sodium, error))
-        keyring->has_sodium = keyring->sodium.sodium_init() >= 0 ||
-                              error_set(error, DULY_ERROR_UNAVAILABLE, "cannot start libsodium");
+    if (!keyring->has_sodium)
+        keyring->has_sodium = libsodium_load(&keyring->sodium, error);
     return keyring->has_sodium;
 }
 

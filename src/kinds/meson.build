@@ -4,3 +4,4 @@ core_sources += files('facts.c', 'http/client.c', 'http/headers.c', 'http/reply.
                       'http/requests.c', 'http/tokens.c')
 core_sources += files('transfer.c')
 subdir('database')
+core_sources += files('sodium.c')

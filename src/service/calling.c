@@ -27,6 +27,26 @@ bool operation_admits(const Operation *operation, const Identity *identity, GErr
                      ROLE_NAMES[identity->role]);
 }
 
+static Actor actor_of(const Service *service, const Identity *identity)
+{
+    if (identity->role != ROLE_LOCAL)
+        return (Actor){identity->name, "api", *identity->address ? identity->address : NULL};
+    if (service->followed_file)
+        return (Actor){identity->name, "file", service->followed_file};
+    const char *sudo_user = g_getenv("SUDO_USER");
+    return (Actor){identity->name, "cli", sudo_user && *sudo_user ? sudo_user : NULL};
+}
+
+bool request_begin_writing(const Request *request, GError **error)
+{
+    Turn *turn = request->turn;
+    const Actor *actor = turn->actor;
+    bool began = (!turn->db || turn_commit(turn, error)) &&
+                 turn_begin(turn, &request->service->scheduler, DB_WRITE, error);
+    turn->actor = actor;
+    return began;
+}
+
 json_t *service_call_as(Service *service, const Identity *identity, const char *name,
                         const json_t *input, GError **error)
 {
@@ -36,10 +56,14 @@ json_t *service_call_as(Service *service, const Identity *identity, const char *
         !parameters_check(operation->parameters, input, error) ||
         !turn_begin(&turn, &service->scheduler, operation->access, error))
         return NULL;
+    Actor actor = actor_of(service, identity);
+    turn.actor = &actor;
     turn.notify = true;
     g_autoptr(GError) refusal = NULL;
     Request request = {service, &turn, input, identity};
     g_autoptr(json_t) result = operation->function(&request, &refusal);
+    if (result && operation->is_audited && turn.db && turn.db->wrote && !turn.is_audited)
+        audit_note_request(&request, operation->name, result);
 
     /* After a failure of the store, what the operation found or missed means nothing. */
     if (turn.db && (result || turn.db->failure) && !turn_commit(&turn, error))

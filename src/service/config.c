@@ -1,4 +1,5 @@
 /* The store's settings. */
+#include "engine/audit.h"
 #include "engine/fire.h"
 #include "engine/reschedule.h"
 #include "service/operation.h"
@@ -37,6 +38,8 @@ json_t *config_set(const Request *request, GError **error)
     if (moves_due_times)
         fire_all_due_jobs(turn);
     store_settings_put(turn->db, SECTION_CONFIG, setting->key, value);
+    audit_note(turn, "config.set", NULL,
+               json_pack("{ss so}", "key", setting->key, "value", audit_view_text(value)));
     turn_reload_catalog(turn);
     if (moves_due_times)
         reschedule_all(turn);

@@ -14,6 +14,8 @@
  * is likely to hold a store, and so to be private or another account's. */
 #define SHARED_FOLDER "/var/lib/duly-runs"
 
+#define LOCK_RETRY_US (5 * DULY_MILLISECOND)
+
 char *home_state_folder(void)
 {
     return g_build_filename(g_get_user_state_dir(), "duly", NULL);
@@ -72,6 +74,26 @@ static bool make_entry(const Home *home, const char *path, mode_t type, GError *
     bool is_foreign = geteuid() == 0 && home->store_owner != NO_STORE_OWNER;
     return !is_foreign || lchown(path, home->store_owner, (gid_t)-1) == 0 ||
            error_set_errno(error, "cannot hand over %s", path);
+}
+
+int home_take_lock(const Home *home, const char *name, int64_t patience_us, GError **error)
+{
+    g_autofree char *path = g_build_filename(home->folder, name, NULL);
+    if (!make_entry(home, path, S_IFREG, error))
+        return -1;
+    int fd = open(path, O_RDWR | O_CLOEXEC | O_NOFOLLOW);
+    if (fd < 0) {
+        error_set_errno(error, "cannot open %s", path);
+        return -1;
+    }
+    struct flock lock = byte_of(0);
+    for (int64_t deadline_us = g_get_monotonic_time() + patience_us;
+         g_get_monotonic_time() < deadline_us; g_usleep(LOCK_RETRY_US))
+        if (fcntl(fd, F_OFD_SETLK, &lock) == 0)
+            return fd;
+    close(fd);
+    error_set(error, DULY_ERROR_BUSY, "others have been %s for too long; try again", name);
+    return -1;
 }
 
 static Home *home_new(const char *folder, uid_t store_owner)

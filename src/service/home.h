@@ -32,3 +32,7 @@ bool home_announce(Home *home, int64_t process_id, GError **error);
 
 /* Where the launcher of that process notes its commands. */
 char *home_record_path(const Home *home, int64_t process_id);
+
+/* Waits for the lock of an activity, such as "hashing", that the threads and processes of this host
+ * take turns at. Returns a descriptor to close afterwards, or -1. */
+int home_take_lock(const Home *home, const char *name, int64_t patience_us, GError **error);

@@ -3,6 +3,7 @@
  * Out: {"valid", "applied", "problems", "unchanged", "changes": [{"action", "kind", "name"}]}. In a
  * dry run, each change also has "before" and "after". */
 #include "base/mask.h"
+#include "engine/audit.h"
 #include "engine/fire.h"
 #include "engine/reschedule.h"
 #include "service/saving.h"
@@ -63,6 +64,8 @@ static void put_declaration(Applying *applying, DeclarationKind kind, const char
     }
     g_autofree char *text = json_to_text(after);
     store_settings_put(turn->db, DECLARATIONS[kind].noun, name, text);
+    audit_note(turn, "jobs.apply", NULL,
+               json_pack("{so}", DECLARATIONS[kind].noun, json_text(name)));
     note_change(applying, DECLARATIONS[kind].noun, name, json_incref(before), json_incref(after));
 }
 

@@ -1,5 +1,6 @@
 /* Switching, pausing and triggering jobs. */
 #include "base/duration.h"
+#include "engine/audit.h"
 #include "engine/control.h"
 #include "engine/edit.h"
 #include "service/views.h"
@@ -27,6 +28,13 @@ json_t *jobs_disable(const Request *request, GError **error)
     return switch_jobs(request, false, error);
 }
 
+static void pause_one(Turn *turn, JobRecord *record, DulyTime until)
+{
+    control_pause(turn, record, until);
+    audit_note(turn, until ? "jobs.pause" : "jobs.resume", record ? record->name : NULL,
+               until && until != DULY_NEVER ? json_pack("{so}", "until", json_time(until)) : NULL);
+}
+
 /* With no job or tag, the store as a whole. */
 static json_t *pause_until(const Request *request, DulyTime until, GError **error)
 {
@@ -35,10 +43,10 @@ static json_t *pause_until(const Request *request, DulyTime until, GError **erro
     if (!records)
         return NULL;
     if (records->len == 0)
-        control_pause(turn, NULL, until);
+        pause_one(turn, NULL, until);
     json_t *views = json_array();
     for (guint i = 0; i < records->len; i++) {
-        control_pause(turn, records->pdata[i], until);
+        pause_one(turn, records->pdata[i], until);
         json_array_append_new(views, view_job(request, records->pdata[i]));
     }
     return json_pack("{so so sb sI}", "jobs", views, "until", json_time(until), "everything_paused",

@@ -4,3 +4,5 @@ core_sources += files('agenda.c', 'config.c', 'files.c', 'home.c', 'jobs_apply.c
                       'views.c', 'watch.c', 'why.c')
 core_sources += files('copying.c', 'secrets.c', 'uploads.c')
 core_sources += files('calling.c', 'parameters.c')
+core_sources += files('attempts.c', 'audit.c', 'credentials.c', 'links.c', 'passwords.c',
+                      'sessions.c', 'tokens.c', 'users.c')

@@ -38,6 +38,18 @@ const char *request_name(const Request *request, GError **error);
 
 int64_t request_page_size(const Request *request);
 
+/* Where people reach the service, without a slash at its end. */
+char *request_public_url(const Request *request);
+
+/* Commits the turn unless it is over, and begins one that may write in its place. */
+bool request_begin_writing(const Request *request, GError **error);
+
+/* An audit entry with the parts of the input that are known to be harmless. */
+void audit_note_request(const Request *request, const char *action, const json_t *result);
+
+/* Text as the audit log may have it: short, and of a URL only the server. NULL becomes null. */
+json_t *audit_view_text(const char *text);
+
 typedef json_t *OperationFunction(const Request *request, GError **error);
 
 /* jobs_read.c */
@@ -66,6 +78,11 @@ OperationFunction uploads_write, uploads_discard, uploads_keep, uploads_list, up
 /* Gives the input's "upload", if it has one, to the runs that were just made of a job. */
 bool uploads_give_to_runs(const Request *request, const JobRecord *record, const GPtrArray *runs,
                           GError **error);
+
+/* tokens.c, users.c, sessions.c, links.c, audit.c */
+OperationFunction tokens_list, tokens_create, tokens_revoke, users_list, users_add, users_role,
+    users_password, users_logout, users_remove, sessions_login, sessions_logout, sessions_show,
+    sessions_list, sessions_revoke, sessions_redeem, links_create, links_show, audit_list;
 
 /* copying.c */
 OperationFunction copying_backup, copying_migrate;

@@ -11,6 +11,10 @@
 #define DEFINITION {"definition", PARAMETER_OBJECT, "The job, in a job file's keys", REQUIRED}
 #define NAME(of) {"name", PARAMETER_TEXT, "The name of the " of, REQUIRED}
 #define DRAFT(is_required) {"upload", PARAMETER_COUNT, "A draft, from uploads.write", is_required}
+#define EMAIL {"email", PARAMETER_TEXT, "The account's e-mail address", REQUIRED}
+#define ROLE {"role", PARAMETER_TEXT, "viewer, operator or admin", REQUIRED}
+#define TOKEN_NAME {"name", PARAMETER_TEXT, "The token's name", REQUIRED}
+#define LINK_CODE {"code", PARAMETER_TEXT, "What follows # in the link", REQUIRED}
 #define COPY_TARGET \
     {"to", PARAMETER_TEXT, "Where the copy goes", REQUIRED}, \
     {"force", PARAMETER_FLAG, "Replace a file that exists"}
@@ -134,6 +138,68 @@ const Operation OPERATIONS[] = {
      "Keep a draft under a name", TAKES(NAME("upload"), DRAFT(REQUIRED)), .is_audited = true},
     {"uploads.remove", uploads_remove, DB_WRITE, ROLE_ADMIN, {"DELETE /uploads/{name}"},
      "Remove an upload", TAKES(NAME("upload")), .is_audited = true},
+
+    {"tokens.list", tokens_list, DB_READ, ROLE_ADMIN, {"GET /tokens"}, "List the tokens"},
+    {"tokens.create", tokens_create, DB_WRITE, ROLE_ADMIN, {"POST /tokens"},
+     "Make a token, which only this answer shows",
+     TAKES(TOKEN_NAME, ROLE, {"expires", PARAMETER_TEXT, "How long it works; by default for ever"}),
+     .is_audited = true, .creates = true},
+    {"tokens.revoke", tokens_revoke, DB_WRITE, ROLE_ADMIN, {"DELETE /tokens/{name}"},
+     "Revoke a token", TAKES(TOKEN_NAME), .is_audited = true},
+
+    {"users.list", users_list, DB_READ, ROLE_ADMIN, {"GET /users"}, "List the accounts"},
+    {"users.add", users_add, DB_WRITE, ROLE_ADMIN, {"POST /users"},
+     "Add an account, without a password", TAKES(EMAIL, ROLE), .is_audited = true, .creates = true},
+    {"users.role", users_role, DB_WRITE, ROLE_ADMIN, {"PUT /users/{email}/role"},
+     "Change an account's role, and end its sessions", TAKES(EMAIL, ROLE), .is_audited = true},
+    {"users.password", users_password, DB_WRITE, ROLE_ADMIN, {"PUT /users/{email}/password"},
+     "Set an account's password, and end its sessions",
+     TAKES(EMAIL, {"password", PARAMETER_TEXT, "The new password", REQUIRED}),
+     .is_audited = true, .is_slow = true},
+    {"users.logout", users_logout, DB_WRITE, ROLE_ADMIN, {"DELETE /users/{email}/sessions"},
+     "End an account's sessions", TAKES(EMAIL), .is_audited = true},
+    {"users.remove", users_remove, DB_WRITE, ROLE_ADMIN, {"DELETE /users/{email}"},
+     "Remove an account", TAKES(EMAIL), .is_audited = true},
+
+    {"links.create", links_create, DB_WRITE, ROLE_ADMIN, {"POST /links"},
+     "Make a one-time link that logs an account in",
+     TAKES({"email", PARAMETER_TEXT, "The account; by default the first or only administrator"}),
+     .is_audited = true, .creates = true},
+    {"links.show", links_show, DB_READ, ROLE_PUBLIC, {"POST /links/check"},
+     "Say whose a one-time link is, without spending it", TAKES(LINK_CODE)},
+
+    /* The first two begin by reading, so that what they refuse at once takes no lock. */
+    {"sessions.login", sessions_login, DB_READ, ROLE_PUBLIC, {"POST /login"},
+     "Log in with a password",
+     TAKES({"name", PARAMETER_TEXT, "The account's e-mail address", REQUIRED},
+           {"password", PARAMETER_TEXT, "Its password", REQUIRED},
+           {"new_password", PARAMETER_TEXT, "Replaces it, which ends the other sessions"}),
+     .is_audited = true, .is_slow = true, .session = SESSION_OPENED},
+    {"sessions.redeem", sessions_redeem, DB_READ, ROLE_PUBLIC, {"POST /links/redeem"},
+     "Log in with a one-time link",
+     TAKES(LINK_CODE, {"password", PARAMETER_TEXT, "Becomes the account's password"},
+           {"email", PARAMETER_TEXT, "The first administrator's, if the link names none"}),
+     .is_audited = true, .is_slow = true, .session = SESSION_OPENED},
+    {"sessions.logout", sessions_logout, DB_WRITE, ROLE_VIEWER, {"POST /logout"},
+     "End the asker's session", .is_audited = true, .session = SESSION_CLOSED},
+    {"sessions.show", sessions_show, DB_READ, ROLE_VIEWER, {"GET /me"},
+     "Show the asker's name and role"},
+    {"sessions.list", sessions_list, DB_READ, ROLE_ADMIN,
+     {"GET /sessions", "GET /users/{email}/sessions"},
+     "List the open sessions", TAKES({"email", PARAMETER_TEXT, "Only this account's"})},
+    {"sessions.revoke", sessions_revoke, DB_WRITE, ROLE_ADMIN, {"DELETE /sessions/{session_id}"},
+     "End a session", TAKES({"session_id", PARAMETER_COUNT, "Its id", REQUIRED}),
+     .is_audited = true},
+
+    {"audit.list", audit_list, DB_READ, ROLE_ADMIN, {"GET /audit"},
+     "List who changed or triggered what, newest first",
+     TAKES({"job", PARAMETER_TEXT, "Only what concerns this job"},
+           {"actor", PARAMETER_TEXT, "Only entries with this actor or origin"},
+           {"from", PARAMETER_TEXT, "Only from this time on"},
+           {"to", PARAMETER_TEXT, "Only up to this time"},
+           {"definitions", PARAMETER_FLAG, "Add the job's definition `before` and `after`"},
+           PAGE(PARAMETER_COUNT)),
+     .is_slow = true},
 
     {"store.backup", copying_backup, DB_READ, ROLE_LOCAL, {NULL},
      "Copy the store to a file", TAKES(COPY_TARGET)},

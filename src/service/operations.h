@@ -47,6 +47,7 @@ typedef struct {
     const char *summary;
     const Parameter *parameters; /* TAKES(...), or NULL; any other input is refused */
 
+    /* If it writes, and has made no entries of its own (engine/audit.h), one is made for it. */
     bool is_audited;
     bool creates; /* it answers 201 */
     bool is_slow; /* it hashes passwords or waits, so the server keeps it apart from the rest */

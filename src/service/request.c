@@ -128,3 +128,12 @@ const char *request_name(const Request *request, GError **error)
     const char *name = json_member_text(request->input, "name");
     return job_name_check(name ? name : "", error) ? name : NULL;
 }
+
+char *request_public_url(const Request *request)
+{
+    g_autoptr(json_t) stored = store_settings_list(request->turn->db, SECTION_CONFIG);
+    const char *url = json_member_text(stored, "public_url");
+    if (!url || !*url)
+        return g_strdup("http://127.0.0.1:7447");
+    return g_strndup(url, strlen(url) - g_str_has_suffix(url, "/"));
+}

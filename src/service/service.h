@@ -10,6 +10,8 @@ typedef struct {
     char *location; /* an absolute path or a URL, which may have a password in it */
     char *label;    /* where the store is, fit to be shown */
     char *actor;    /* who is asking */
+
+    const char *followed_file; /* while a change of it is being applied */
 } Service;
 
 /* `store` is a path or a URL; NULL is $DULY_STORE or the default file. Made on first use. */

@@ -104,8 +104,11 @@ static Attempt apply(Watch *watch, Watched *file)
     Db *db = watch->service->scheduler.db;
     int64_t patience_us = db->patience_us;
     db->patience_us = STORE_PATIENCE_US;
+    g_autofree char *absolute = g_canonicalize_filename(file->path, NULL);
+    watch->service->followed_file = absolute;
     g_autoptr(json_t) result =
         files_apply(watch->service, (const char *[]){file->path, NULL}, watch->options, &error);
+    watch->service->followed_file = NULL;
     db->patience_us = patience_us;
     file->is_pending = !json_member_is_true(result, "applied");
     if (!file->is_pending || !file->is_told)

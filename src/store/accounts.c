@@ -44,7 +44,7 @@ GPtrArray *store_users_list(Db *db)
 
 int64_t store_users_count(Db *db, const char *role)
 {
-    return db_query_integer(db, "SELECT count(*) FROM account WHERE role = $1",
+    return db_query_integer(db, "SELECT count(*) FROM account WHERE role = coalesce($1, role)",
                             DB_ARGS(DB_TEXT(role)), 0);
 }
 

@@ -22,6 +22,7 @@ User *store_users_find(Db *db, const char *email);
 /* All of them by address, in an array that owns them. */
 GPtrArray *store_users_list(Db *db);
 
+/* Those with one role or, for NULL, all. */
 int64_t store_users_count(Db *db, const char *role);
 void store_users_put(Db *db, const User *user);
 void store_users_remove(Db *db, const char *email);

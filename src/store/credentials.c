@@ -32,6 +32,12 @@ Credential *store_credentials_find(Db *db, const char *hash)
                               DB_ARGS(DB_TEXT(hash)));
 }
 
+Credential *store_credentials_find_by_id(Db *db, int64_t id)
+{
+    return columns_select_one(db, &CREDENTIALS, SELECT_CREDENTIALS "WHERE id = $1",
+                              DB_ARGS(DB_INT(id)));
+}
+
 GPtrArray *store_credentials_list(Db *db, CredentialKind kind, const char *name)
 {
     if (name)

@@ -24,6 +24,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Credential, credential_free)
 
 /* NULL if there is none. It may have expired. */
 Credential *store_credentials_find(Db *db, const char *hash);
+Credential *store_credentials_find_by_id(Db *db, int64_t id);
 
 /* Those with one name or, for NULL, all; by name and then newest first, in an array that owns them.
  */

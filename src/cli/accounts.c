@@ -1,0 +1,84 @@
+/* The commands on who may use the API. */
+#include "cli/accounts.h"
+
+#include <stdio.h>
+
+#define ROLE_HELP "viewer, operator or admin"
+
+ExitStatus accounts_run_verb(Cli *cli, const Verb *verbs)
+{
+    int count = cli->argument_count - 1;
+    if (count < 0)
+        return verbs->run(cli);
+    for (const Verb *verb = verbs; verb->name; verb++)
+        if (g_str_equal(verb->name, cli->arguments[0]) && count >= verb->least_arguments &&
+            count <= verb->most_arguments)
+            return verb->run(cli);
+    return cli_usage_error(cli, "usage: duly %s %s", cli->command->name, cli->command->arguments);
+}
+
+ExitStatus accounts_print_list(Cli *cli, const char *operation, json_t *input,
+                               const Listing *listing)
+{
+    g_autoptr(json_t) items = cli_call(cli, operation, input);
+    if (!items)
+        return cli->failure;
+    if (cli->json)
+        return cli_print_json(items);
+    g_autoptr(Table) table = table_new(listing->headings);
+    for (size_t i = 0; i < json_array_size(items); i++)
+        listing->add_row(cli, table, json_array_get(items, i));
+    if (table_row_count(table) > 0)
+        table_print(table);
+    else
+        puts(listing->when_empty);
+    return EXIT_DONE;
+}
+
+ExitStatus accounts_act(Cli *cli, const char *operation, json_t *input, const char *format, ...)
+{
+    g_autoptr(json_t) result = cli_call(cli, operation, input);
+    if (!result)
+        return cli->failure;
+    if (cli->json)
+        return cli_print_json(result);
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *sentence = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    terminal_print(PLAIN, "%s\n", sentence);
+    return EXIT_DONE;
+}
+
+static const Option USER_OPTIONS[] = {{"role", OPTION_TEXT, "ROLE", ROLE_HELP}, {NULL}};
+
+static const Option TOKEN_OPTIONS[] = {
+    {"role", OPTION_TEXT, "ROLE", ROLE_HELP},
+    {"expires", OPTION_TEXT, "DURATION", "How long the token works (default: never expires)"},
+    {NULL},
+};
+
+static const Option AUDIT_OPTIONS[] = {
+    {"job", OPTION_TEXT, "JOB", "Only what concerns this job"},
+    {"actor", OPTION_TEXT, "NAME", "Only what this account, token:NAME or address did"},
+    {"from", OPTION_TEXT, "TIME", "Only from this time on"},
+    {"to", OPTION_TEXT, "TIME", "Only up to this time"},
+    {"limit", OPTION_COUNT, "N", "The most entries; 0 for all (default: 50)"},
+    {"diff", OPTION_FLAG, NULL, "Show how definitions changed"},
+    {NULL},
+};
+
+const CliCommand ACCOUNT_COMMANDS[] = {
+    {"login", "[EMAIL]", "Print a one-time link that logs in, or makes the first administrator",
+     "duly login ann@example.org", login_command, 0, 1},
+    {"user",
+     "[list | add EMAIL --role ROLE | role EMAIL ROLE | password EMAIL | remove EMAIL | "
+     "sessions [EMAIL] | logout EMAIL|SESSION]",
+     "Let people use the API", "duly user add ann@example.org --role operator", user_command, 0, 3,
+     USER_OPTIONS},
+    {"token", "[list | create NAME --role ROLE | revoke NAME]", "Let programs use the API",
+     "duly token create deploy --role operator --expires 90d", token_command, 0, 2, TOKEN_OPTIONS},
+    {"audit", "", "Show who changed or triggered what, newest first",
+     "duly audit --job backup --diff", audit_command, 0, 0, AUDIT_OPTIONS},
+    {NULL},
+};

@@ -1,0 +1,55 @@
+/* duly token. */
+#include "cli/accounts.h"
+
+#include <stdio.h>
+
+static void add_row(Cli *cli, Table *table, const json_t *token)
+{
+    table_add(table, PLAIN, json_member_text(token, "name"));
+    table_add(table, PLAIN, json_member_text(token, "role"));
+    table_add(table, PLAIN, present_time(cli, token, "last_used_at").text);
+    table_add(table, json_member_is_true(token, "expired") ? RED : PLAIN,
+              present_time(cli, token, "expires_at").text);
+    table_add(table, PLAIN, json_member_text(token, "creator"));
+}
+
+static ExitStatus list(Cli *cli)
+{
+    Listing listing = {{"NAME", "ROLE", "LAST USED", "EXPIRES", "MADE BY"},
+                       add_row,
+                       "There are no tokens. Make one with `duly token create NAME --role ROLE`."};
+    return accounts_print_list(cli, "tokens.list", NULL, &listing);
+}
+
+/* Standard output has the token and nothing else, for $(...). */
+static ExitStatus create(Cli *cli)
+{
+    if (!cli_text(cli, "role"))
+        return cli_usage_error(cli, MESSAGE_ROLE_IS_MISSING);
+    g_autoptr(json_t) token =
+        cli_call(cli, "tokens.create",
+                 json_pack("{so so so*}", "name", json_text(cli->arguments[1]), "role",
+                           cli_value(cli, "role"), "expires", cli_value(cli, "expires")));
+    if (!token)
+        return cli->failure;
+    if (cli->json)
+        return cli_print_json(token);
+    puts(json_member_text(token, "token"));
+    if (terminal_width() > 0)
+        fputs("Copy the token now: it cannot be shown again.\n", stderr);
+    return EXIT_DONE;
+}
+
+static ExitStatus revoke_token(Cli *cli)
+{
+    return accounts_act(cli, "tokens.revoke",
+                        json_pack("{so}", "name", json_text(cli->arguments[1])),
+                        "Revoked the token %s", cli->arguments[1]);
+}
+
+ExitStatus token_command(Cli *cli)
+{
+    static const Verb VERBS[] = {
+        {"list", list, 0, 0}, {"create", create, 1, 1}, {"revoke", revoke_token, 1, 1}, {NULL}};
+    return accounts_run_verb(cli, VERBS);
+}
