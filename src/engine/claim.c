@@ -3,6 +3,7 @@
 #include "base/duration.h"
 #include "engine/ending.h"
 #include "engine/fire.h"
+#include "engine/pings.h"
 #include "engine/presence.h"
 #include "store/logs.h"
 #include "store/queue.h"
@@ -11,12 +12,22 @@
 /* The most runs that one turn wakes, and looks at for one group: it bounds the transaction. */
 #define TURN_SHARE 2048
 
+/* From a person, or from work done elsewhere. */
+static bool awaits_word(const Run *run)
+{
+    return run->stage == STAGE_ASKING || run->stage == STAGE_LISTENING || run->stage == STAGE_ELSEWHERE;
+}
+
 /* Reads the run afresh, since the end of another may have had it replaced. */
-static void let_question_lapse(Turn *turn, int64_t run_id)
+static void stop_awaiting(Turn *turn, int64_t run_id)
 {
     g_autoptr(Run) run = store_runs_find(turn->db, run_id);
-    if (!run || run->stage != STAGE_ASKING)
+    if (!run || !awaits_word(run))
         return;
+    if (run->stage != STAGE_ASKING) {
+        pings_give_up(turn, run);
+        return;
+    }
     g_autofree char *reason =
         g_strdup_printf("Not confirmed within %s: %s",
                         duration_format(CONFIRMATION_PATIENCE_US).text, run->message);
@@ -28,14 +39,14 @@ bool claim_wake_runs(Turn *turn)
     g_autoptr(GPtrArray) runs = store_queue_waking(turn->db, turn->now, TURN_SHARE);
     for (guint i = 0; i < runs->len; i++) {
         Run *run = runs->pdata[i];
-        if (run->stage != STAGE_ASKING) {
+        if (!awaits_word(run)) {
             run_move(run, STAGE_READY, 0);
             store_runs_save(turn->db, run);
         }
     }
     for (guint i = 0; i < runs->len; i++)
-        if (((Run *)runs->pdata[i])->stage == STAGE_ASKING)
-            let_question_lapse(turn, ((Run *)runs->pdata[i])->id);
+        if (awaits_word(runs->pdata[i]))
+            stop_awaiting(turn, ((Run *)runs->pdata[i])->id);
     return runs->len < TURN_SHARE;
 }
 

@@ -33,10 +33,7 @@ static bool reset_interval(Turn *turn, JobRecord *record, const Job *job, GError
     if (!(timetable_traits(job->timetable) & SCHEDULE_INTERVAL))
         return error_set(error, DULY_ERROR_INVALID, "job \"%s\" has no interval to reset",
                          job->name);
-    record->anchor_at = time_whole_second(turn->now);
-    record->anchor_reset = true;
-    reschedule_job(turn, record, job, false);
-    store_jobs_save_schedule(turn->db, record);
+    reschedule_from_now(turn, record, job);
     return true;
 }
 

@@ -3,12 +3,14 @@
 #include "engine/audit.h"
 #include "engine/ending.h"
 #include "engine/enqueue.h"
+#include "engine/expectations.h"
 #include "engine/fire.h"
 #include "engine/followers.h"
 #include "engine/reschedule.h"
 #include "store/notices.h"
 #include "store/queue.h"
 #include "store/runs.h"
+#include "store/watches.h"
 
 char *edit_definition_text(const Job *job)
 {
@@ -152,6 +154,9 @@ static void define(Edit *edit, JobRecord *record, const Job *job, const char *de
     reschedule_job(turn, record, job, is_new || member_differs(old, job, "schedule"));
     store_jobs_put(turn->db, record);
     put_followers(edit, job, is_new);
+    expectations_note_job(turn, job, is_new);
+    if (!job->is_ping && json_object_get(old, "ping"))
+        store_pings_put(turn->db, job->name, NULL);
     requeue_unstarted_runs(turn, record, job,
                            member_differs(old, job, "locks") ||
                                member_differs(old, job, "overlap"));
@@ -204,13 +209,15 @@ void edit_remove_job(Edit *edit, JobRecord *record)
     store_jobs_remove(turn->db, record->name);
     store_troubles_remove(turn->db, record->name);
     store_followers_remove(turn->db, record->name);
+    store_expectations_remove(turn->db, record->name);
+    store_pings_put(turn->db, record->name, NULL);
     edit->touched_followers = true;
     if (!record->has_live_runs)
         return;
     g_autoptr(GPtrArray) runs = store_queue_of_job(turn->db, record->name);
     for (guint i = 0; i < runs->len; i++) {
         Run *run = runs->pdata[i];
-        if (run->attempt == 0 || run->stage == STAGE_ASKING || run->attempt_started_at == 0)
+        if (run->attempt == 0 || run->stage == STAGE_ASKING || run->stage == STAGE_ELSEWHERE || run->attempt_started_at == 0)
             ending_cancel(turn, run, "The job was removed");
     }
 }

@@ -74,7 +74,7 @@ static void finish(Turn *turn, Run *run, const Job *job, RunState state, const c
         return;
     if (run->attempt > 0 || state == RUN_FAILED)
         store_jobs_note_run(turn->db, run->job, run->id,
-                            state == RUN_SUCCEEDED ? run->started_at : 0);
+                            state == RUN_SUCCEEDED ? run->started_at : 0, state == RUN_SUCCEEDED ? ended_at : 0);
     notices_of_run(turn, job, run);
     set_off_followers(turn, run);
 }
@@ -89,7 +89,7 @@ void ending_finish(Turn *turn, Run *run, RunState state, const char *message, Du
 void ending_cancel(Turn *turn, Run *run, const char *reason)
 {
     turn->notify = true;
-    if (run->state != RUN_RUNNING) {
+    if (run->stage != STAGE_RUNNING) {
         ending_finish(turn, run, RUN_CANCELLED, reason, turn->now);
     } else if (!run->stop_reason) {
         run->stop_reason = g_strdup(reason);

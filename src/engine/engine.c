@@ -2,6 +2,7 @@
 
 #include "engine/claim.h"
 #include "engine/ending.h"
+#include "engine/expectations.h"
 #include "engine/fire.h"
 #include "engine/presence.h"
 #include "engine/recover.h"
@@ -307,12 +308,19 @@ static void renew(Engine *engine, Step *step)
     step->wake_at = MIN(step->wake_at, step->turn.now + period_us - age_us);
 }
 
+/* Expectations are looked at only when this shows one to be due, which spares most turns a query. */
 static void plan_wake(const Engine *engine, Step *step)
 {
     NextEvents next = store_queue_next_events(step->turn.db);
     step->wake_at = MIN(step->wake_at, next.wake_at);
     if (step->turn.head.notices_at > step->turn.now)
         step->wake_at = MIN(step->wake_at, step->turn.head.notices_at);
+    if (fires(engine) && next.look_at <= step->turn.now) {
+        expectations_look(&step->turn);
+        step->has_more = true;
+    } else if (fires(engine)) {
+        step->wake_at = MIN(step->wake_at, next.look_at);
+    }
     if (fires(engine) && engine->process->role == ROLE_SERVICE)
         step->wake_at = MIN(step->wake_at, next.due_at);
 }

@@ -3,6 +3,7 @@
 #include "engine/ending.h"
 #include "engine/lane.h"
 #include "engine/notices.h"
+#include "engine/pings.h"
 #include "engine/presence.h"
 #include "store/queue.h"
 #include "store/runs.h"
@@ -26,7 +27,10 @@ void enqueue_record(Turn *turn, Run *run, RunState state, const char *message)
 
 void enqueue_again(Turn *turn, Run *run, const Job *job, RunStage stage, DulyTime wake_at)
 {
-    run_move(run, stage, wake_at);
+    if (job->is_ping)
+        run_move(run, STAGE_LISTENING, pings_deadline(turn, job, run));
+    else
+        run_move(run, stage, wake_at);
     g_free(run->lane);
     run->lane = lane_of_run(run, job);
     run->priority = job->priority;

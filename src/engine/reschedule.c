@@ -5,6 +5,7 @@
 #include "store/notices.h"
 #include "store/queue.h"
 #include "store/runs.h"
+#include "store/watches.h"
 
 #define JOBS_PAGE 1000
 
@@ -54,6 +55,14 @@ void reschedule_job(Turn *turn, JobRecord *record, const Job *job, bool restart_
         next = timetable_next(job->timetable, &rhythm, next);
     }
     record->next_due_at = record->enabled ? next : DULY_NEVER;
+}
+
+void reschedule_from_now(Turn *turn, JobRecord *record, const Job *job)
+{
+    record->anchor_at = time_whole_second(turn->now);
+    record->anchor_reset = true;
+    reschedule_job(turn, record, job, false);
+    store_jobs_save_schedule(turn->db, record);
 }
 
 static void for_each_job(Turn *turn, void (*visit)(Turn *turn, JobRecord *record))
@@ -131,6 +140,7 @@ void reschedule_after_step_back(Turn *turn)
         cut_stretch(turn, stretches->pdata[i]);
     turn->head.paused_until = rewind_pause(turn, turn->head.paused_until);
     for_each_job(turn, rewind_job);
+    store_expectations_rewind(turn->db, turn->now);
     store_queue_rewind(turn->db, step_us);
     store_notices_rewind(turn->db, step_us);
     store_queue_reopen(turn->db, STAGE_CLOSED, NULL);

@@ -10,7 +10,10 @@
  * intervals start again too. What it owed must have been fired. The caller saves it. */
 void reschedule_job(Turn *turn, JobRecord *record, const Job *job, bool restart_rhythm);
 
-/* Does that for every job, after a change of the store's zone or calendars. */
+/* Has the job's intervals count from now, whatever they counted from, and saves it. */
+void reschedule_from_now(Turn *turn, JobRecord *record, const Job *job);
+
+/* Does reschedule_job for every job, after a change of the store's zone or calendars. */
 void reschedule_all(Turn *turn);
 
 /* Does so if the clock has stepped far back since the store was last written. */

@@ -89,7 +89,11 @@ static void fill_dependent_defaults(Job *job)
 {
     if (job->grace_us == 0)
         job->grace_us =
-            timetable_traits(job->timetable) & SCHEDULE_PATIENT ? DULY_FOREVER : DEFAULT_GRACE_US;
+            timetable_traits(job->timetable) & SCHEDULE_PATIENT && !job->is_ping ? DULY_FOREVER : DEFAULT_GRACE_US;
+    if (job->is_ping) {
+        job->overlap = OVERLAP_ALLOW;
+        job->run_on_all = job->can_dry_run = false;
+    }
     if (job->handler && !definition_has(job->definition, "executor"))
         job->executor = EXECUTOR_APP;
 }

@@ -10,6 +10,7 @@
 #include "calendar/timetable.h"
 #include "model/job_http.h"
 #include "model/problem.h"
+#include "model/settings.h"
 
 #define JOB_NAME_MAX_LENGTH 128
 
@@ -30,6 +31,9 @@
 #define JOB_MAX_HOSTS 2000
 
 #define JOB_DEFAULT_GROUP "default"
+
+/* The built-in job, and its group, which every process serves. */
+#define HOUSEKEEPING_JOB "duly.housekeeping"
 
 typedef enum {
     CATCH_UP_LATEST,
@@ -130,6 +134,11 @@ typedef struct {
         int64_t pause_us;
     } chunk;
     bool always_resumes; /* safe to repeat, so it goes on after its node dies or its lease ends */
+    struct {
+        int64_t success_us, duration_us; /* 0 for no limit */
+    } expect;
+    Keep keep;    /* 0 for the store's setting */
+    bool is_ping; /* no node runs it: its work is done elsewhere */
     bool can_dry_run;
     Command dry_run_command;
     const bool *warn_exit_codes; /* indexed by exit code, 0 to 255 */

@@ -101,7 +101,8 @@ const Key JOB_KEYS[] = {
     {"import", read_unsupported, "A file, read into a table", .is_kind = true},
     {"mail", read_unsupported, "A message to send", .is_kind = true},
     {"backup", read_unsupported, "A dated copy of a database", .is_kind = true},
-    {"ping", read_unsupported, "Work done elsewhere, which must report in", .is_kind = true},
+    {"ping", read_ping, "Work done elsewhere, which must report in", .is_kind = true},
+    {"housekeeping", read_housekeeping, "What the built-in job does", .is_kind = true},
 
     {"stdin", read_text, "The command's standard input", STORED_IN(input), .most = JOB_MAX_INPUT,
      .misfit = needs_command},
@@ -142,8 +143,8 @@ const Key JOB_KEYS[] = {
      STORED_IN(lease_us), .least = 10 * DULY_SECOND},
 
     {"notify", read_mapping, "Who is told of its runs, and when", .members = NOTIFY_KEYS},
-    {"expect", read_unsupported, "When silence or slowness raises an alert"},
-    {"keep", read_unsupported, "How long its runs' files and records stay"},
+    {"expect", read_mapping, "When silence or slowness raises an alert", .members = EXPECT_KEYS},
+    {"keep", read_mapping, "How long its runs' files and records stay", .members = KEEP_KEYS},
     {NULL},
 };
 

@@ -55,5 +55,9 @@ extern const Key HANDLER_KEYS[];
 PartReader read_enabled, read_name, read_after, read_retry;
 extern const Key CHUNK_KEYS[];
 
+/* job_upkeep.c */
+PartReader read_ping, read_housekeeping;
+extern const Key EXPECT_KEYS[], KEEP_KEYS[];
+
 /* job_notify.c */
 extern const Key NOTIFY_KEYS[];

@@ -1,6 +1,6 @@
 core_sources += files('declarations.c', 'job.c', 'job_command.c', 'job_handler.c', 'job_keys.c',
   'job_notify.c', 'job_rules.c', 'job_timing.c', 'part.c', 'part_scalars.c', 'problem.c')
-core_sources += files('owed.c', 'run.c', 'settings.c')
+core_sources += files('job_upkeep.c', 'owed.c', 'run.c', 'settings.c')
 core_sources += files('job_remote.c')
 core_sources += files('connection.c', 'job_http.c', 'job_references.c')
 core_sources += files('mail_settings.c')

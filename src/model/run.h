@@ -30,6 +30,8 @@ typedef enum {
     STAGE_BEHIND_LOCK, /* until it is first in line for all its locks */
     STAGE_RUNNING,
     STAGE_ASKING, /* until it is confirmed, or `wake_at` */
+    STAGE_LISTENING, /* for a ping, until `wake_at` */
+    STAGE_ELSEWHERE, /* a ping has said that it started; until `wake_at` */
     STAGE_ENDED,
     STAGE_FILED, /* ended, and entered in the index by job */
 } RunStage;

@@ -51,6 +51,24 @@ static bool read_limit(const char *text, void *member, GError **error)
     return true;
 }
 
+static bool read_forever(const char *text, void *member)
+{
+    if (g_ascii_strcasecmp(text, "forever") != 0)
+        return false;
+    *(int64_t *)member = DULY_FOREVER;
+    return true;
+}
+
+static bool read_kept_duration(const char *text, void *member, GError **error)
+{
+    return read_forever(text, member) || read_duration(text, member, error);
+}
+
+static bool read_kept_count(const char *text, void *member, GError **error)
+{
+    return read_forever(text, member) || read_count(text, member, error);
+}
+
 const Setting SETTINGS[] = {
     {"timezone", "UTC", "The zone of jobs that name none", read_zone_name,
      offsetof(Settings, timezone)},
@@ -75,6 +93,9 @@ const Setting SETTINGS[] = {
      offsetof(Settings, mail.body)},
     {"notify.max_per_hour", "20", "The most notices of failures that one recipient gets",
      read_limit, offsetof(Settings, notices_per_hour)},
+    {"keep.files", "14d", "How long runs' logs and folders stay", read_kept_duration, offsetof(Settings, keep.files_us)},
+    {"keep.runs", "90d", "How long runs stay on record", read_kept_duration, offsetof(Settings, keep.runs_us)},
+    {"keep.runs_per_job", "10000", "How many runs of a job stay on record", read_kept_count, offsetof(Settings, keep.run_count)},
     {NULL},
 };
 

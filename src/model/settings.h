@@ -4,6 +4,11 @@
 #include "calendar/zone.h"
 #include "model/mail_settings.h"
 
+/* How much history stays. Each may be DULY_FOREVER. */
+typedef struct {
+    int64_t runs_us, files_us, run_count;
+} Keep;
+
 typedef struct {
     char timezone[64];
     bool use_service;
@@ -12,6 +17,7 @@ typedef struct {
     int64_t chunk_size;
     MailSettings mail;
     int64_t notices_per_hour; /* for each recipient; 0 for no limit */
+    Keep keep;
 } Settings;
 
 typedef struct Setting Setting;

@@ -1,5 +1,6 @@
 #include "store/copy.h"
 
+#include "model/job.h"
 #include "store/columns.h"
 #include "store/schema.h"
 #include "store/sqlite.h"
@@ -168,7 +169,7 @@ void store_copy(Db *source, Db *target)
 
 StoreSize store_size(Db *db)
 {
-    return (StoreSize){db_query_integer(db, "SELECT count(*) FROM job", DB_NO_ARGS, 0),
+    return (StoreSize){db_query_integer(db, "SELECT count(*) FROM job WHERE name <> '" HOUSEKEEPING_JOB "'", DB_NO_ARGS, 0),
                        db_query_integer(db, "SELECT count(*) FROM run", DB_NO_ARGS, 0)};
 }
 

@@ -96,6 +96,12 @@ char **db_query_texts(Db *db, const char *sql, DbArguments arguments)
     return g_strv_builder_end(texts);
 }
 
+char *db_query_text(Db *db, const char *sql, DbArguments arguments)
+{
+    g_auto(GStrv) texts = db_query_texts(db, sql, arguments);
+    return g_strdup(texts[0]);
+}
+
 void db_close(Db *db)
 {
     g_clear_error(&db->failure);

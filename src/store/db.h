@@ -115,6 +115,9 @@ const void *db_bytes(Db *db, int column, size_t *size);
 /* The first column of the only row, or `fallback` if there is no row. */
 int64_t db_query_integer(Db *db, const char *sql, DbArguments arguments, int64_t fallback);
 
+/* Likewise, or NULL. */
+char *db_query_text(Db *db, const char *sql, DbArguments arguments);
+
 /* The first column of every row, NULL-terminated. */
 char **db_query_texts(Db *db, const char *sql, DbArguments arguments);
 

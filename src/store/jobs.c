@@ -1,5 +1,6 @@
 #include "store/jobs.h"
 
+#include "model/job.h"
 #include "store/columns.h"
 
 #define SCHEDULE_COLUMNS(X)                                                                        \
@@ -28,6 +29,7 @@
     X(id, id, AS_INTEGER)                                                                          \
     X(last_run_id, last_run_id, AS_INTEGER)                                                        \
     X(last_success_at, last_success_at, AS_INTEGER)                                                \
+    X(last_success_end_at, last_success_end_at, AS_INTEGER) \
     X((SELECT body FROM definition WHERE definition.id = definition_id), definition, AS_TEXT)      \
     X((SELECT count(*) FROM(SELECT 1 FROM run WHERE run.job = name AND finished_at = 0 LIMIT 1)    \
            AS live),                                                                               \
@@ -118,11 +120,12 @@ JobCounts store_jobs_count(Db *db, DulyTime now, DulyTime overdue_before)
     db_query(db,
              "SELECT count(*), count(*) FILTER (WHERE enabled = 1),"
              " count(*) FILTER (WHERE enabled = 1 AND paused_until > $1),"
-             " count(*) FILTER (WHERE next_due_at < $2 AND paused_until <= $1) FROM job",
+             " count(*) FILTER (WHERE next_due_at < $2 AND paused_until <= $1),"
+             " min(next_due_at) FROM job WHERE name <> '" HOUSEKEEPING_JOB "'",
              DB_ARGS(DB_INT(now), DB_INT(overdue_before)));
     while (db_next_row(db))
         counts =
-            (JobCounts){db_integer(db, 0), db_integer(db, 1), db_integer(db, 2), db_integer(db, 3)};
+            (JobCounts){db_integer(db, 0), db_integer(db, 1), db_integer(db, 2), db_integer(db, 3), db_integer(db, 4)};
     return counts;
 }
 
@@ -163,12 +166,13 @@ void store_jobs_save_schedule(Db *db, const JobRecord *record)
               record);
 }
 
-void store_jobs_note_run(Db *db, const char *name, int64_t run_id, DulyTime success_at)
+void store_jobs_note_run(Db *db, const char *name, int64_t run_id, DulyTime success_at, DulyTime success_end_at)
 {
     db_execute(db,
                "UPDATE job SET last_run_id = $2, last_success_at ="
-               " CASE WHEN last_success_at < $3 THEN $3 ELSE last_success_at END WHERE name = $1",
-               DB_ARGS(DB_TEXT(name), DB_INT(run_id), DB_INT(success_at)));
+               " CASE WHEN last_success_at < $3 THEN $3 ELSE last_success_at END,"
+               " last_success_end_at = CASE WHEN $4 > 0 THEN $4 ELSE last_success_end_at END WHERE name = $1",
+               DB_ARGS(DB_TEXT(name), DB_INT(run_id), DB_INT(success_at), DB_INT(success_end_at)));
 }
 
 void store_jobs_remove(Db *db, const char *name)
@@ -178,9 +182,7 @@ void store_jobs_remove(Db *db, const char *name)
 
 char *store_definitions_find(Db *db, int64_t id)
 {
-    g_auto(GStrv) bodies =
-        db_query_texts(db, "SELECT body FROM definition WHERE id = $1", DB_ARGS(DB_INT(id)));
-    return g_steal_pointer(&bodies[0]);
+    return db_query_text(db, "SELECT body FROM definition WHERE id = $1", DB_ARGS(DB_INT(id)));
 }
 
 static void follower_free(void *data)

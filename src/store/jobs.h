@@ -38,7 +38,7 @@ typedef struct {
 
     /* Read only. */
     int64_t last_run_id;
-    DulyTime last_success_at;
+    DulyTime last_success_at, last_success_end_at;
     bool has_live_runs;
 } JobRecord;
 
@@ -62,8 +62,10 @@ char **store_jobs_names_from(Db *db, const char *source);
 
 typedef struct {
     int64_t total, enabled, paused, overdue;
+    DulyTime next_due_at;
 } JobCounts;
 
+/* Of users' jobs. */
 JobCounts store_jobs_count(Db *db, DulyTime now, DulyTime overdue_before);
 
 /* Writes the whole record and its definition; one whose id is 0 is new, and gets an id, for which
@@ -73,8 +75,8 @@ void store_jobs_put(Db *db, JobRecord *record);
 /* Writes the members from `enabled` to `error`. */
 void store_jobs_save_schedule(Db *db, const JobRecord *record);
 
-/* `success_at` is 0 unless the run counts as a success. */
-void store_jobs_note_run(Db *db, const char *name, int64_t run_id, DulyTime success_at);
+/* The times are the run's start and end if it counts as a success, and else 0. */
+void store_jobs_note_run(Db *db, const char *name, int64_t run_id, DulyTime success_at, DulyTime success_end_at);
 
 void store_jobs_remove(Db *db, const char *name);
 

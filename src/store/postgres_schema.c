@@ -1,5 +1,6 @@
 #include "store/postgres_schema.h"
 
+#include "model/job.h"
 #include "store/jobs.h"
 #include "store/postgres_link.h"
 
@@ -69,6 +70,7 @@ const char POSTGRES_VIEWS[] =
     "      last_success_at, last_run_id, source, creator, created_at, updated_at"
     "    FROM job LEFT JOIN definition ON definition.id = definition_id"
     "    WHERE NOT EXISTS (SELECT FROM inbox WHERE inbox.name = job.name AND action <> 'run')"
+    "      AND name <> '" HOUSEKEEPING_JOB "'"
     "    UNION ALL"
     "    SELECT name, CASE body::jsonb -> 'enabled' WHEN 'true' THEN true WHEN 'false' THEN false"
     "        ELSE coalesce(enabled = 1, true) END,"

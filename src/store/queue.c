@@ -128,8 +128,8 @@ QueueCounts store_queue_count(Db *db)
 {
     QueueCounts counts = {0};
     db_query(db,
-             "SELECT count(*) FILTER (WHERE stage NOT IN ('running', 'asking')),"
-             " count(*) FILTER (WHERE stage = 'running'), count(*) FILTER (WHERE stage = 'asking')"
+             "SELECT count(*) FILTER (WHERE stage NOT IN ('running', 'elsewhere', 'asking')),"
+             " count(*) FILTER (WHERE stage IN ('running', 'elsewhere')), count(*) FILTER (WHERE stage = 'asking')"
              " FROM run WHERE finished_at = 0",
              DB_NO_ARGS);
     while (db_next_row(db))
@@ -139,13 +139,14 @@ QueueCounts store_queue_count(Db *db)
 
 NextEvents store_queue_next_events(Db *db)
 {
-    NextEvents next = {DULY_NEVER, DULY_NEVER};
+    NextEvents next = {DULY_NEVER, DULY_NEVER, DULY_NEVER};
     db_query(db,
              "SELECT coalesce((SELECT min(next_due_at) FROM job), $1),"
-             " coalesce((SELECT min(wake_at) FROM run WHERE wake_at > 0), $1)",
+             " coalesce((SELECT min(wake_at) FROM run WHERE wake_at > 0), $1),"
+ " coalesce((SELECT min(look_at) FROM expectation), $1)",
              DB_ARGS(DB_INT(DULY_NEVER)));
     while (db_next_row(db))
-        next = (NextEvents){db_integer(db, 0), db_integer(db, 1)};
+        next = (NextEvents){db_integer(db, 0), db_integer(db, 1), db_integer(db, 2)};
     return next;
 }
 

@@ -23,7 +23,8 @@ static const char VERSION_1[] =
     "  last_end_at INTEGER NOT NULL, settled_at INTEGER NOT NULL, next_due_at INTEGER NOT NULL,"
     "  stretch_id INTEGER NOT NULL, stretch_cause INTEGER NOT NULL, error TEXT,"
     "  refusal INTEGER NOT NULL,"
-    "  last_run_id INTEGER NOT NULL DEFAULT 0, last_success_at INTEGER NOT NULL DEFAULT 0);"
+    "  last_run_id INTEGER NOT NULL DEFAULT 0, last_success_at INTEGER NOT NULL DEFAULT 0,"
+    "  last_success_end_at INTEGER NOT NULL DEFAULT 0);"
     "CREATE INDEX job_by_due_time ON job (next_due_at, id);"
     "CREATE INDEX job_at_boot ON job (id) WHERE at_boot = 1;"
     "CREATE INDEX job_broken ON job (id) WHERE error IS NOT NULL;"
@@ -53,6 +54,13 @@ static const char VERSION_1[] =
     "CREATE INDEX audit_by_time ON audit (made_at);"
     "CREATE INDEX audit_by_job ON audit (job, id) WHERE job IS NOT NULL;"
     "CREATE INDEX audit_by_definition ON audit (before_id) WHERE before_id > 0;"
+
+    "CREATE TABLE expectation ("
+    "  job TEXT PRIMARY KEY, since INTEGER NOT NULL, looked_at INTEGER NOT NULL,"
+    "  look_at INTEGER NOT NULL) WITHOUT ROWID;"
+    "CREATE INDEX expectation_by_time ON expectation (look_at, job);"
+
+    "CREATE TABLE ping (job TEXT PRIMARY KEY, token TEXT NOT NULL UNIQUE) WITHOUT ROWID;"
 
     "CREATE TABLE follower ("
     "  job TEXT NOT NULL, leader TEXT NOT NULL, outcome INTEGER NOT NULL,"

@@ -1,0 +1,10 @@
+/* Removing folders that others have had the use of. */
+#pragma once
+
+#include "base/error.h"
+
+#define FOLDER_MAX_DEPTH 200
+
+/* Removes `name` in `parent`, with all that is in it. It follows no link, `parent` included, and
+ * stays out of other file systems that are mounted there. */
+bool folder_remove(const char *parent, const char *name, GError **error);

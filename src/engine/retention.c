@@ -1,0 +1,226 @@
+#include "engine/retention.h"
+
+#include "engine/ending.h"
+#include "store/pruning.h"
+#include "store/queue.h"
+#include "store/runs.h"
+
+#define RUN_BATCH 500
+#define LOG_BATCH 50 /* a log may take megabytes */
+#define JOBS_PER_LOOK 200
+
+/* Housekeeping comes every hour, or with each daily tick. A longer gap may be a wrong clock. */
+#define LARGE_JUMP_US (25 * DULY_HOUR)
+#define WAIT_AFTER_JUMP_US DULY_DAY
+
+#define NODES_KEPT_US (30 * DULY_DAY)
+
+#define SECTION_HOUSEKEEPING "housekeeping"
+
+static DulyTime read_time(const json_t *state, const char *name)
+{
+    const char *text = json_member_text(state, name);
+    return text ? g_ascii_strtoll(text, NULL, 10) : 0;
+}
+
+static void write_time(Db *db, const char *name, DulyTime time)
+{
+    g_autofree char *text = g_strdup_printf("%" G_GINT64_FORMAT, time);
+    store_settings_put(db, SECTION_HOUSEKEEPING, name, text);
+}
+
+bool retention_check_clock(Retention *retention, DulyTime *waits_until, GError **error)
+{
+    g_auto(Turn) turn = {0};
+    if (!turn_begin(&turn, &retention->scheduler, DB_WRITE, error))
+        return false;
+    g_autoptr(json_t) state = store_settings_list(turn.db, SECTION_HOUSEKEEPING);
+    g_autoptr(JobRecord) record = store_jobs_find(turn.db, HOUSEKEEPING_JOB);
+    DulyTime last_at = read_time(state, "last_at"), until = read_time(state, "waits_until");
+    if (!last_at)
+        last_at = record ? record->created_at : turn.now;
+    /* A wait that is over is not started again, or rare ticks would never get to work. */
+    bool has_jumped = until ? until > turn.now + WAIT_AFTER_JUMP_US : ABS(turn.now - last_at) > LARGE_JUMP_US;
+    *waits_until = has_jumped ? turn.now + WAIT_AFTER_JUMP_US : until > turn.now ? until : 0;
+    write_time(turn.db, "last_at", turn.now);
+    write_time(turn.db, "waits_until", *waits_until);
+    return turn_commit(&turn, error);
+}
+
+typedef struct {
+    Keep keep;
+    bool job_exists;
+} Policy;
+
+/* A job that cannot be read may have asked for more than the store's settings, so all of it stays. */
+static Policy policy_of(Turn *turn, const char *name)
+{
+    Keep keep = turn->catalog->settings.keep;
+    g_autoptr(JobRecord) record = store_jobs_find(turn->db, name);
+    g_autoptr(Job) job = record ? turn_parse_job(turn, record, NULL) : NULL;
+    if (record && !job)
+        return (Policy){{DULY_FOREVER, DULY_FOREVER, DULY_FOREVER}, true};
+    if (job) {
+        keep.runs_us = job->keep.runs_us ? job->keep.runs_us : keep.runs_us;
+        keep.files_us = job->keep.files_us ? job->keep.files_us : keep.files_us;
+        keep.run_count = job->keep.run_count ? job->keep.run_count : keep.run_count;
+    }
+    return (Policy){keep, record != NULL};
+}
+
+static DulyTime time_before(DulyTime now, int64_t age_us, int factor)
+{
+    return age_us > now / factor ? 0 : now - age_us * factor;
+}
+
+static Cutoff cutoff_of(Turn *turn, const char *job, const Policy *policy, int factor)
+{
+    Cutoff cutoff = {.ended_before = time_before(turn->now, policy->keep.runs_us, factor)};
+    if (policy->keep.run_count != DULY_FOREVER)
+        cutoff.surplus_id = store_pruning_id_behind(turn->db, job, policy->keep.run_count * factor);
+    cutoff.aged_id = store_pruning_id_at(turn->db, cutoff.ended_before);
+    if (cutoff.aged_id && policy->job_exists) {
+        int64_t id_behind_last = store_pruning_id_behind(turn->db, job, LAST_RUNS_KEPT);
+        cutoff.aged_id = MIN(cutoff.aged_id, id_behind_last);
+    }
+    return cutoff;
+}
+
+static bool remove_each(Retention *retention, const GArray *ids, guint batch,
+                        void (*remove)(Db *db, int64_t id), GError **error)
+{
+    for (guint first = 0; first < ids->len; first += batch) {
+        g_auto(Turn) turn = {0};
+        if (!turn_begin(&turn, &retention->scheduler, DB_WRITE, error))
+            return false;
+        int64_t began_us = g_get_monotonic_time();
+        for (guint i = first; i < MIN(first + batch, ids->len); i++)
+            remove(turn.db, g_array_index(ids, int64_t, i));
+        if (!turn_commit(&turn, error) || !retention->rest(retention, g_get_monotonic_time() - began_us, error))
+            return false;
+    }
+    return true;
+}
+
+/* Where the search for old runs has got to. */
+typedef struct {
+    char *job;
+    RunPruning pruning;
+    bool is_within_job;
+} Search;
+
+/* Returns false when it has been through all jobs. */
+static bool find_old_runs(Turn *turn, Search *search, GArray *ids)
+{
+    for (int looked = 0; looked < JOBS_PER_LOOK && ids->len < RUN_BATCH; looked++) {
+        if (!search->is_within_job) {
+            g_autofree char *job = store_pruning_next_job(turn->db, search->job ? search->job : "");
+            if (!job)
+                return false;
+            run_set_text(&search->job, job);
+            Policy policy = policy_of(turn, job);
+            Cutoff ordinary = cutoff_of(turn, job, &policy, 1);
+            if (!ordinary.surplus_id && !ordinary.aged_id)
+                continue;
+            search->pruning = (RunPruning){search->job, ordinary, cutoff_of(turn, job, &policy, FAILURES_KEPT_FACTOR),
+                                           turn->now, .limit = RUN_BATCH};
+        }
+        g_autoptr(GArray) found = store_pruning_find_runs(turn->db, &search->pruning);
+        g_array_append_vals(ids, found->data, found->len);
+        search->is_within_job = found->len == RUN_BATCH;
+        if (search->is_within_job)
+            search->pruning.after_id = g_array_index(found, int64_t, found->len - 1);
+    }
+    return true;
+}
+
+static bool prune_runs(Retention *retention, GError **error)
+{
+    Search search = {0};
+    bool works = true;
+    for (bool has_more = true; has_more && works;) {
+        g_auto(Turn) turn = {0};
+        g_autoptr(GArray) ids = g_array_new(FALSE, FALSE, sizeof(int64_t));
+        works = turn_begin(&turn, &retention->scheduler, DB_READ, error);
+        has_more = works && find_old_runs(&turn, &search, ids);
+        works = works && turn_commit(&turn, error) && retention->rest(retention, 0, error) &&
+                remove_each(retention, ids, RUN_BATCH, store_pruning_remove_run, error);
+        retention->removed_runs += works ? ids->len : 0;
+        catalog_forget_jobs(retention->scheduler.catalog);
+    }
+    g_free(search.job);
+    return works;
+}
+
+bool retention_files_are_due(Turn *turn, int64_t run_id, DulyTime changed_at)
+{
+    g_autoptr(Run) run = store_runs_find(turn->db, run_id);
+    Keep keep = run ? policy_of(turn, run->job).keep : turn->catalog->settings.keep;
+    DulyTime ended_at = run ? run->finished_at : changed_at;
+    int factor = run && run_state_is_failure(run->state) ? FAILURES_KEPT_FACTOR : 1;
+    return !turn->db->failure && ended_at && ended_at < time_before(turn->now, keep.files_us, factor);
+}
+
+/* No job keeps its files for less. */
+static int64_t shortest_keeping_us(Turn *turn)
+{
+    int64_t shortest_us = turn->catalog->settings.keep.files_us;
+    g_auto(GStrv) names = store_pruning_jobs_with_keep(turn->db);
+    for (char **name = names; *name; name++) {
+        Policy policy = policy_of(turn, *name);
+        shortest_us = MIN(shortest_us, policy.keep.files_us);
+    }
+    return shortest_us;
+}
+
+static bool prune_logs(Retention *retention, GError **error)
+{
+    for (int64_t after_id = 0, last_id = -1; after_id != last_id;) {
+        g_auto(Turn) turn = {0};
+        if (!turn_begin(&turn, &retention->scheduler, DB_READ, error))
+            return false;
+        if (last_id < 0)
+            last_id = store_pruning_id_at(turn.db, time_before(turn.now, shortest_keeping_us(&turn), 1));
+        g_autoptr(GArray) ids = store_pruning_find_logs(turn.db, after_id, last_id, RUN_BATCH);
+        after_id = ids->len == RUN_BATCH ? g_array_index(ids, int64_t, ids->len - 1) : last_id;
+        for (guint i = ids->len; i-- > 0;)
+            if (!retention_files_are_due(&turn, g_array_index(ids, int64_t, i), 0))
+                g_array_remove_index(ids, i);
+        if (!turn_commit(&turn, error) || !retention->rest(retention, 0, error) ||
+            !remove_each(retention, ids, LOG_BATCH, store_pruning_remove_log, error))
+            return false;
+        retention->removed_logs += ids->len;
+    }
+    return true;
+}
+
+static bool prune_definitions(Retention *retention, GError **error)
+{
+    g_auto(Turn) turn = {0};
+    if (!turn_begin(&turn, &retention->scheduler, DB_READ, error))
+        return false;
+    g_autoptr(GArray) ids = store_pruning_find_definitions(turn.db);
+    return turn_commit(&turn, error) && remove_each(retention, ids, RUN_BATCH, store_pruning_remove_definition, error);
+}
+
+/* Housekeeping is queued for each live node, which may then never come back. */
+static bool forget_nodes(Retention *retention, GError **error)
+{
+    g_auto(Turn) turn = {0};
+    if (!turn_begin(&turn, &retention->scheduler, DB_WRITE, error))
+        return false;
+    store_pruning_remove_nodes(turn.db, turn.now - NODES_KEPT_US);
+    g_autoptr(GPtrArray) runs = store_queue_of_job(turn.db, HOUSEKEEPING_JOB);
+    for (guint i = 0; i < runs->len; i++) {
+        Run *run = runs->pdata[i];
+        if (run->attempt == 0 && run->created_at < turn.now - DULY_DAY)
+            ending_finish(&turn, run, RUN_SKIPPED, "Its node did not come back", turn.now);
+    }
+    return turn_commit(&turn, error);
+}
+
+bool retention_prune(Retention *retention, GError **error)
+{
+    return prune_runs(retention, error) && prune_logs(retention, error) &&
+           prune_definitions(retention, error) && forget_nodes(retention, error);
+}

@@ -1,0 +1,30 @@
+/* Removing the history that has been kept long enough. It is found in read transactions and removed
+ * in short write ones, so scheduling goes on meanwhile. */
+#pragma once
+
+#include "engine/turn.h"
+
+/* Failures and missed times stay this many times as long, and as many times more of them. */
+#define FAILURES_KEPT_FACTOR 4
+
+/* However old they are, unless the job is gone or `keep.runs_per_job` is lower. */
+#define LAST_RUNS_KEPT 5
+
+typedef struct Retention Retention;
+struct Retention {
+    Scheduler scheduler;
+
+    /* Called after each batch, with how long it held the store. False stops the work. */
+    bool (*rest)(Retention *retention, int64_t worked_us, GError **error);
+
+    int64_t removed_runs, removed_logs;
+};
+
+/* Sets `*waits_until` if nothing may be removed yet, because the clock has jumped and may be wrong;
+ * else to 0. */
+bool retention_check_clock(Retention *retention, DulyTime *waits_until, GError **error);
+
+bool retention_prune(Retention *retention, GError **error);
+
+/* Whether the files of a run may go. `changed_at` stands in for a run that is no longer on record. */
+bool retention_files_are_due(Turn *turn, int64_t run_id, DulyTime changed_at);

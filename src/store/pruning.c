@@ -1,0 +1,104 @@
+#include "store/pruning.h"
+
+static GArray *query_ids(Db *db, const char *sql, DbArguments arguments)
+{
+    GArray *ids = g_array_new(FALSE, FALSE, sizeof(int64_t));
+    db_query(db, sql, arguments);
+    while (db_next_row(db)) {
+        int64_t id = db_integer(db, 0);
+        g_array_append_val(ids, id);
+    }
+    return ids;
+}
+
+char *store_pruning_next_job(Db *db, const char *after)
+{
+    return db_query_text(db, "SELECT job FROM run WHERE stage = 'filed' AND job > $1 ORDER BY job LIMIT 1",
+                         DB_ARGS(DB_TEXT(after)));
+}
+
+int64_t store_pruning_id_behind(Db *db, const char *job, int64_t count)
+{
+    return db_query_integer(db,
+                            "SELECT id FROM run WHERE stage = 'filed' AND job = $1"
+                            " ORDER BY id DESC LIMIT 1 OFFSET $2",
+                            DB_ARGS(DB_TEXT(job), DB_INT(count)), 0);
+}
+
+/* Of several, since a backfill or a stretch puts a new run at an old time, and never the reverse. */
+int64_t store_pruning_id_at(Db *db, DulyTime time)
+{
+    return db_query_integer(db,
+                            "SELECT max(id) FROM (SELECT id FROM run WHERE due_at < $1"
+                            " ORDER BY due_at DESC LIMIT 100) AS latest",
+                            DB_ARGS(DB_INT(time)), 0);
+}
+
+GArray *store_pruning_find_runs(Db *db, const RunPruning *pruning)
+{
+    const Cutoff *ordinary = &pruning->ordinary, *failures = &pruning->failures;
+    return query_ids(db,
+                     "SELECT id FROM run WHERE stage = 'filed' AND job = $1 AND id > $2 AND id <= $3"
+                     " AND last_due_at <= $4 AND CASE"
+                     " WHEN state IN ('failed', 'timed_out', 'finished_with_errors', 'missed')"
+                     " THEN id <= $5 OR (id <= $6 AND finished_at < $7)"
+                     " ELSE id <= $8 OR (id <= $9 AND finished_at < $10) END ORDER BY id LIMIT $11",
+                     DB_ARGS(DB_TEXT(pruning->job), DB_INT(pruning->after_id),
+                             DB_INT(MAX(ordinary->surplus_id, ordinary->aged_id)), DB_INT(pruning->now),
+                             DB_INT(failures->surplus_id), DB_INT(failures->aged_id),
+                             DB_INT(failures->ended_before), DB_INT(ordinary->surplus_id),
+                             DB_INT(ordinary->aged_id), DB_INT(ordinary->ended_before),
+                             DB_INT(pruning->limit)));
+}
+
+#define OF_ENDED_RUN " WHERE run_id = (SELECT id FROM run WHERE id = $1 AND finished_at > 0)"
+
+void store_pruning_remove_run(Db *db, int64_t id)
+{
+    store_pruning_remove_log(db, id);
+    db_execute(db, "DELETE FROM attempt" OF_ENDED_RUN, DB_ARGS(DB_INT(id)));
+    db_execute(db, "DELETE FROM run_error" OF_ENDED_RUN, DB_ARGS(DB_INT(id)));
+    db_execute(db, "DELETE FROM run WHERE id = $1 AND finished_at > 0", DB_ARGS(DB_INT(id)));
+}
+
+GArray *store_pruning_find_logs(Db *db, int64_t after_id, int64_t last_id, int64_t limit)
+{
+    return query_ids(db,
+                     "SELECT DISTINCT run_id FROM log WHERE run_id > $1 AND run_id <= $2"
+                     " ORDER BY run_id LIMIT $3",
+                     DB_ARGS(DB_INT(after_id), DB_INT(last_id), DB_INT(limit)));
+}
+
+void store_pruning_remove_log(Db *db, int64_t run_id)
+{
+    db_execute(db, "DELETE FROM log" OF_ENDED_RUN, DB_ARGS(DB_INT(run_id)));
+}
+
+#define NOT_CURRENT "SELECT id FROM definition EXCEPT SELECT definition_id FROM job" " EXCEPT SELECT before_id FROM audit WHERE before_id > 0"
+
+GArray *store_pruning_find_definitions(Db *db)
+{
+    /* Most of the time there is none, and history need not be read. */
+    if (!db_query_integer(db, NOT_CURRENT " LIMIT 1", DB_NO_ARGS, 0))
+        return g_array_new(FALSE, FALSE, sizeof(int64_t));
+    return query_ids(db, NOT_CURRENT " EXCEPT SELECT definition_id FROM run", DB_NO_ARGS);
+}
+
+void store_pruning_remove_definition(Db *db, int64_t id)
+{
+    db_execute(db, "DELETE FROM definition WHERE id = $1", DB_ARGS(DB_INT(id)));
+}
+
+void store_pruning_remove_nodes(Db *db, DulyTime seen_before)
+{
+    db_execute(db, "DELETE FROM node WHERE seen_at < $1 AND name NOT IN (SELECT node FROM process)",
+               DB_ARGS(DB_INT(seen_before)));
+}
+
+char **store_pruning_jobs_with_keep(Db *db)
+{
+    return db_query_texts(db,
+                          "SELECT name FROM job JOIN definition ON definition.id = definition_id"
+                          " WHERE body LIKE '%\"keep\":%'",
+                          DB_NO_ARGS);
+}
