@@ -15,7 +15,8 @@ static bool remove_entry(int parent_fd, const char *name, dev_t device, int dept
 static bool is_mounted(int fd, dev_t device)
 {
     struct statx status;
-    return statx(fd, "", AT_EMPTY_PATH, 0, &status) != 0 || status.stx_attributes & STATX_ATTR_MOUNT_ROOT ||
+    return statx(fd, "", AT_EMPTY_PATH, 0, &status) != 0 ||
+           status.stx_attributes & STATX_ATTR_MOUNT_ROOT ||
            makedev(status.stx_dev_major, status.stx_dev_minor) != device;
 }
 

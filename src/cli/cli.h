@@ -53,6 +53,8 @@ extern const CliCommand DRIVE_COMMANDS[], FILE_COMMANDS[], JOB_COMMANDS[], DEFIN
     RUN_COMMANDS[], CONTROL_COMMANDS[], TIME_COMMANDS[], STORE_COMMANDS[], COPY_COMMANDS[],
     ACCOUNT_COMMANDS[], SUPPLY_COMMANDS[];
 
+extern const CliCommand UPKEEP_COMMANDS[];
+
 /* Reads a command's options and arguments from what follows its name. Prints help if asked to. */
 bool cli_parse(Cli *cli, char **words, GError **error);
 

@@ -98,6 +98,8 @@ static void show_state(Cli *cli, const json_t *job)
     const json_t *run = json_object_get(job, "last_run");
     if (json_member_text(job, "error"))
         present_fact("Error", "%s", json_member_text(job, "error"));
+    if (json_member_text(job, "overdue"))
+        present_fact("Overdue", "%s", json_member_text(job, "overdue"));
     if (json_member_text(job, "schedule_description"))
         present_fact("Schedule", "%s (%s)", json_member_text(job, "schedule_description"),
                      json_member_text(job, "timezone"));

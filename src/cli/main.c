@@ -21,6 +21,7 @@ static const struct {
     {"Secrets and uploads", SUPPLY_COMMANDS},
     {"Accounts", ACCOUNT_COMMANDS},
     {"The store", STORE_COMMANDS},
+    {"Monitoring", UPKEEP_COMMANDS},
     {"Copy the store", COPY_COMMANDS},
 };
 

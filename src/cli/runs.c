@@ -171,9 +171,12 @@ static ExitStatus logs(Cli *cli)
     }
     /* Standard output is the job's own bytes and nothing else. */
     g_autofree char *sentence = present_run_sentence(following.run);
+    const char *absence = json_member_integer(following.run, "output_bytes")
+                              ? "Its output is no longer kept (keep.files). "
+                              : "No output. ";
     if (terminal_width() || following.position == 0)
         fprintf(stderr, "%s%s%s\n", following.ends_line ? "" : "\n",
-                following.position ? "" : "No output. ", sentence);
+                following.position ? "" : absence, sentence);
     return EXIT_DONE;
 }
 

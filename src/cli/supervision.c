@@ -48,7 +48,8 @@ void supervision_tell(Supervision *supervision, bool is_ready, bool is_stopping)
     supervision->is_ready |= is_ready;
     supervision->is_stopping |= is_stopping;
     int64_t now_us = g_get_monotonic_time();
-    if (supervision->period_us != DULY_FOREVER && now_us - supervision->told_us >= supervision->period_us / 2) {
+    if (supervision->period_us != DULY_FOREVER &&
+        now_us - supervision->told_us >= supervision->period_us / 2) {
         send_line(supervision, "WATCHDOG=1");
         supervision->told_us = now_us;
     }

@@ -1,4 +1,5 @@
-/* Telling systemd that the service is up and that its scheduling advances (sd_notify's protocol). */
+/* Telling systemd that the service is up and that its scheduling advances (sd_notify's protocol).
+ */
 #pragma once
 
 #include "base/clock.h"

@@ -81,6 +81,8 @@ Worker *worker_new(Cli *cli, NodeOptions *options)
     g_autoptr(Worker) worker = g_new0(Worker, 1);
     worker->journal = journal_new(cli->json, cli_flag(cli, "quiet"));
     worker->logs_runs = options->role != ROLE_WAIT;
+    if (options->role == ROLE_SERVICE)
+        worker->supervision = supervision_from_environment();
     worker->tags = names_of(cli, "tag", "DULY_NODE_TAGS");
     worker->groups = names_of(cli, "group", NULL);
     worker->allowed = names_of(cli, "allow-run-as", "DULY_ALLOW_RUN_AS");
@@ -137,8 +139,11 @@ bool worker_work(Cli *cli, Worker *worker, int64_t longest_us)
 
 ExitStatus worker_finish(Cli *cli, Worker *worker)
 {
-    while (!node_is_done(worker->node))
-        if (!worker_work(cli, worker, DULY_FOREVER))
+    Supervision *supervision = &worker->supervision;
+    while (!node_is_done(worker->node)) {
+        if (!worker_work(cli, worker, supervision->socket ? supervision->period_us : DULY_FOREVER))
             return cli->failure;
+        supervision_tell(supervision, node_has_joined(worker->node), worker->stop_requests > 0);
+    }
     return EXIT_DONE;
 }

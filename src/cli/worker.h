@@ -3,6 +3,7 @@
 
 #include "cli/cli.h"
 #include "cli/journal.h"
+#include "cli/supervision.h"
 #include "service/watch.h"
 
 /* clang-format off */
@@ -17,6 +18,7 @@ typedef struct {
     Journal *journal;
     Watch *watch; /* the owner may set it; SIGHUP then reloads the files */
     struct event *signals[3];
+    Supervision supervision;
     int stop_requests;
     bool logs_runs;
     char **tags, **groups, **allowed, **denied;

@@ -15,7 +15,8 @@
 /* From a person, or from work done elsewhere. */
 static bool awaits_word(const Run *run)
 {
-    return run->stage == STAGE_ASKING || run->stage == STAGE_LISTENING || run->stage == STAGE_ELSEWHERE;
+    return run->stage == STAGE_ASKING || run->stage == STAGE_LISTENING ||
+           run->stage == STAGE_ELSEWHERE;
 }
 
 /* Reads the run afresh, since the end of another may have had it replaced. */

@@ -217,7 +217,8 @@ void edit_remove_job(Edit *edit, JobRecord *record)
     g_autoptr(GPtrArray) runs = store_queue_of_job(turn->db, record->name);
     for (guint i = 0; i < runs->len; i++) {
         Run *run = runs->pdata[i];
-        if (run->attempt == 0 || run->stage == STAGE_ASKING || run->stage == STAGE_ELSEWHERE || run->attempt_started_at == 0)
+        if (run->attempt == 0 || run->stage == STAGE_ASKING || run->stage == STAGE_ELSEWHERE ||
+            run->attempt_started_at == 0)
             ending_cancel(turn, run, "The job was removed");
     }
 }

@@ -74,7 +74,8 @@ static void finish(Turn *turn, Run *run, const Job *job, RunState state, const c
         return;
     if (run->attempt > 0 || state == RUN_FAILED)
         store_jobs_note_run(turn->db, run->job, run->id,
-                            state == RUN_SUCCEEDED ? run->started_at : 0, state == RUN_SUCCEEDED ? ended_at : 0);
+                            state == RUN_SUCCEEDED ? run->started_at : 0,
+                            state == RUN_SUCCEEDED ? ended_at : 0);
     notices_of_run(turn, job, run);
     set_off_followers(turn, run);
 }

@@ -308,7 +308,8 @@ static void renew(Engine *engine, Step *step)
     step->wake_at = MIN(step->wake_at, step->turn.now + period_us - age_us);
 }
 
-/* Expectations are looked at only when this shows one to be due, which spares most turns a query. */
+/* Expectations are looked at only when this shows one to be due, which spares most turns a query.
+ */
 static void plan_wake(const Engine *engine, Step *step)
 {
     NextEvents next = store_queue_next_events(step->turn.db);

@@ -15,11 +15,13 @@
 typedef struct {
     DulyTime at;
     char *complaint;
+    Run *run; /* that takes too long, or NULL */
 } Deadline;
 
 static void deadline_clear(Deadline *deadline)
 {
     g_free(deadline->complaint);
+    run_free(deadline->run);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Deadline, deadline_clear)
 
@@ -36,18 +38,21 @@ static bool is_in_service(const Turn *turn, const JobRecord *record)
     return record->enabled && fire_paused_until(turn, record->paused_until) <= turn->now;
 }
 
-static Deadline success_deadline(const Turn *turn, const JobRecord *record, const Job *job, DulyTime since)
+static Deadline success_deadline(const Turn *turn, const JobRecord *record, const Job *job,
+                                 DulyTime since)
 {
     if (!job->expect.success_us || !is_in_service(turn, record))
         return (Deadline){DULY_NEVER};
     /* A job that was switched on lately has a fresh anchor. */
     since = MAX(MAX(since, job->is_ping ? 0 : record->anchor_at), record->last_success_end_at);
     return (Deadline){since + job->expect.success_us,
-                      g_strdup_printf("No success for more than %s", duration_format(job->expect.success_us).text)};
+                      g_strdup_printf("No success for more than %s",
+                                      duration_format(job->expect.success_us).text)};
 }
 
 /* Of the first run that is late after `after`. */
-static Deadline duration_deadline(Turn *turn, const JobRecord *record, const Job *job, DulyTime after)
+static Deadline duration_deadline(Turn *turn, const JobRecord *record, const Job *job,
+                                  DulyTime after)
 {
     Deadline deadline = {DULY_NEVER};
     if (!job->expect.duration_us || !record->has_live_runs)
@@ -57,14 +62,17 @@ static Deadline duration_deadline(Turn *turn, const JobRecord *record, const Job
     for (guint i = 0; i < runs->len; i++) {
         const Run *run = runs->pdata[i];
         DulyTime at = run->attempt_started_at + job->expect.duration_us;
-        if (run->attempt_started_at && run->stage != STAGE_ASKING && !run->dry_run && at > after && at < deadline.at) {
+        if (run->attempt_started_at && run->stage != STAGE_ASKING && !run->dry_run && at > after &&
+            at < deadline.at) {
             deadline.at = at;
             first = run;
         }
     }
-    if (first)
-        deadline.complaint = g_strdup_printf("Run %" G_GINT64_FORMAT " has taken more than %s", first->id,
-                                             duration_format(job->expect.duration_us).text);
+    if (!first)
+        return deadline;
+    deadline.run = run_copy(first);
+    deadline.complaint = g_strdup_printf("Run %" G_GINT64_FORMAT " has taken more than %s",
+                                         first->id, duration_format(job->expect.duration_us).text);
     return deadline;
 }
 
@@ -78,23 +86,25 @@ char *expectations_complaint(Turn *turn, const JobRecord *record, const Job *job
 }
 
 /* Silence is told of again after each further period; notices space their own reminders. */
-static DulyTime look_at_job(Turn *turn, Expectation *expectation, const JobRecord *record, const Job *job)
+static DulyTime look_at_job(Turn *turn, Expectation *expectation, const JobRecord *record,
+                            const Job *job)
 {
     DulyTime look_at = DULY_NEVER;
     if (!is_in_service(turn, record)) {
         expectation->since = turn->now;
-        look_at = turn->now + (job->expect.success_us ? MIN(job->expect.success_us, IDLE_LOOK_US) : IDLE_LOOK_US);
+        look_at = turn->now + (job->expect.success_us ? MIN(job->expect.success_us, IDLE_LOOK_US)
+                                                      : IDLE_LOOK_US);
     }
     g_auto(Deadline) success = success_deadline(turn, record, job, expectation->since);
     if (success.at <= turn->now) {
         DulyTime latest = turn->now - (turn->now - success.at) % job->expect.success_us;
         if (latest > expectation->looked_at)
-            notices_report_trouble(turn, job, success.complaint);
+            notices_alert(turn, job, NULL, success.complaint);
         success.at = latest + job->expect.success_us;
     }
     g_auto(Deadline) late = duration_deadline(turn, record, job, expectation->looked_at);
     if (late.at <= turn->now)
-        notices_report_trouble(turn, job, late.complaint);
+        notices_alert(turn, job, late.run, late.complaint);
     g_auto(Deadline) next = duration_deadline(turn, record, job, turn->now);
     /* A run that starts just after this look is late no sooner than one period on. */
     if (job->expect.duration_us)
@@ -109,7 +119,8 @@ void expectations_look(Turn *turn)
         Expectation *expectation = due->pdata[i];
         g_autoptr(JobRecord) record = store_jobs_find(turn->db, expectation->job);
         g_autoptr(Job) job = record ? turn_parse_job(turn, record, NULL) : NULL;
-        expectation->look_at = job ? look_at_job(turn, expectation, record, job) : turn->now + IDLE_LOOK_US;
+        expectation->look_at =
+            job ? look_at_job(turn, expectation, record, job) : turn->now + IDLE_LOOK_US;
         expectation->looked_at = turn->now;
         store_expectations_put(turn->db, expectation);
     }

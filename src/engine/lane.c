@@ -56,7 +56,8 @@ LaneFit lane_fit(const Lane *lane, const Process *process, const Settings *setti
     if ((*lane->node && !g_str_equal(lane->node, process->node)) ||
         !hosts_match((const char *const *)hosts, process->node, process->tags))
         return FIT_WRONG_HOST;
-    if (*process->groups && !has_word(process->groups, lane->group) && !g_str_equal(lane->group, HOUSEKEEPING_JOB))
+    if (*process->groups && !has_word(process->groups, lane->group) &&
+        !g_str_equal(lane->group, HOUSEKEEPING_JOB))
         return FIT_WRONG_GROUP;
     return lane->needs_key && process->lacks_key ? FIT_NO_KEY : FIT_GOOD;
 }

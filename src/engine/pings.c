@@ -10,7 +10,8 @@
 /* The other machine's clock may be ahead of ours. */
 #define EARLINESS_US (30 * DULY_SECOND)
 
-/* A run that is made late, after a time in which nobody could have heard, still listens this long. */
+/* A run that is made late, after a time in which nobody could have heard, still listens this long.
+ */
 #define LEAST_LISTENING_US DULY_MINUTE
 
 /* Work that has said it started, and has no `timeout`, is not waited for without end. */
@@ -45,7 +46,8 @@ static Run *take_waiting_run(Turn *turn, const char *job, PingSignal signal)
         if ((*run)->stage != STAGE_LISTENING)
             continue;
         if (found)
-            ending_finish(turn, *found, RUN_SKIPPED, "A later ping came within its grace", turn->now);
+            ending_finish(turn, *found, RUN_SKIPPED, "A later ping came within its grace",
+                          turn->now);
         found = run;
     }
     return found ? g_steal_pointer(found) : NULL;
@@ -53,11 +55,13 @@ static Run *take_waiting_run(Turn *turn, const char *job, PingSignal signal)
 
 static Run *make_run(Turn *turn, JobRecord *record, const Job *job)
 {
-    bool is_early = record->settled_at <= turn->now && record->next_due_at - turn->now <= EARLINESS_US &&
+    bool is_early = record->settled_at <= turn->now &&
+                    record->next_due_at - turn->now <= EARLINESS_US &&
                     !(timetable_traits(job->timetable) & SCHEDULE_INTERVAL) &&
                     !store_runs_is_used(turn->db, job->name, record->next_due_at);
     DulyTime due = is_early ? record->next_due_at : time_whole_second(turn->now);
-    Run *run = enqueue_new_run(turn, job->name, is_early ? TRIGGER_SCHEDULE : TRIGGER_MANUAL, due, is_early);
+    Run *run = enqueue_new_run(turn, job->name, is_early ? TRIGGER_SCHEDULE : TRIGGER_MANUAL, due,
+                               is_early);
     enqueue_again(turn, run, job, STAGE_READY, 0);
     store_runs_insert(turn->db, run);
     if (is_early) {
@@ -82,7 +86,8 @@ Run *pings_hear(Turn *turn, JobRecord *record, PingSignal signal, const char *me
     g_autoptr(Job) job = turn_parse_job(turn, record, error);
     if (!job)
         return NULL;
-    if (signal == PING_START && store_queue_length(turn->db, job->name, "").live >= JOB_MAX_WAITING) {
+    if (signal == PING_START &&
+        store_queue_length(turn->db, job->name, "").live >= JOB_MAX_WAITING) {
         error_set(error, DULY_ERROR_CONFLICT, "%d starts have no end yet", JOB_MAX_WAITING);
         return NULL;
     }
@@ -92,7 +97,8 @@ Run *pings_hear(Turn *turn, JobRecord *record, PingSignal signal, const char *me
         count_from_now(turn, record, job);
         run->attempt++;
         run->started_at = run->attempt_started_at = turn->now;
-        int64_t patience_us = job->timeout_us == DULY_FOREVER ? MAX(job->grace_us, LONGEST_WORK_US) : job->timeout_us;
+        int64_t patience_us =
+            job->timeout_us == DULY_FOREVER ? MAX(job->grace_us, LONGEST_WORK_US) : job->timeout_us;
         run_move(run, STAGE_ELSEWHERE, time_add(turn->now, patience_us));
     }
     if (signal == PING_START)
@@ -100,6 +106,7 @@ Run *pings_hear(Turn *turn, JobRecord *record, PingSignal signal, const char *me
     else if (signal == PING_SUCCESS)
         ending_finish(turn, run, RUN_SUCCEEDED, message, turn->now);
     else
-        ending_finish(turn, run, RUN_FAILED, message ? message : "It reported a failure", turn->now);
+        ending_finish(turn, run, RUN_FAILED, message ? message : "It reported a failure",
+                      turn->now);
     return run;
 }

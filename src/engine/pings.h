@@ -4,7 +4,11 @@
 
 #include "engine/turn.h"
 
-typedef enum { PING_SUCCESS, PING_START, PING_FAILURE } PingSignal;
+typedef enum {
+    PING_SUCCESS,
+    PING_START,
+    PING_FAILURE
+} PingSignal;
 
 /* Until when a run that has just been made, or put back, listens. */
 DulyTime pings_deadline(const Turn *turn, const Job *job, const Run *run);

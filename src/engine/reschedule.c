@@ -7,8 +7,6 @@
 #include "store/runs.h"
 #include "store/watches.h"
 
-#define JOBS_PAGE 1000
-
 /* Further times that are on record are passed over when they come, by the store's unique key. */
 #define MAX_PASSED_OVER 100
 
@@ -65,20 +63,7 @@ void reschedule_from_now(Turn *turn, JobRecord *record, const Job *job)
     store_jobs_save_schedule(turn->db, record);
 }
 
-static void for_each_job(Turn *turn, void (*visit)(Turn *turn, JobRecord *record))
-{
-    g_autofree char *after = g_strdup("");
-    for (;;) {
-        g_autoptr(GPtrArray) page = store_jobs_page(turn->db, after, JOBS_PAGE);
-        for (guint i = 0; i < page->len; i++)
-            visit(turn, page->pdata[i]);
-        if (page->len < JOBS_PAGE)
-            return;
-        run_set_text(&after, ((JobRecord *)page->pdata[page->len - 1])->name);
-    }
-}
-
-static void count_from_now(Turn *turn, JobRecord *record)
+static void count_from_now(Turn *turn, JobRecord *record, void *context G_GNUC_UNUSED)
 {
     g_autoptr(Job) job = turn_parse_job(turn, record, NULL);
     if (job && !record->error)
@@ -88,7 +73,7 @@ static void count_from_now(Turn *turn, JobRecord *record)
 
 void reschedule_all(Turn *turn)
 {
-    for_each_job(turn, count_from_now);
+    turn_for_each_job(turn, count_from_now, NULL);
     store_queue_reopen(turn->db, STAGE_CLOSED, NULL);
 }
 
@@ -98,7 +83,7 @@ static DulyTime rewind_pause(const Turn *turn, DulyTime paused_until)
     return paused_until <= turn->head.clock_at ? 0 : paused_until;
 }
 
-static void rewind_job(Turn *turn, JobRecord *record)
+static void rewind_job(Turn *turn, JobRecord *record, void *context G_GNUC_UNUSED)
 {
     record->paused_until = rewind_pause(turn, record->paused_until);
     record->anchor_at = MIN(record->anchor_at, time_whole_second(turn->now));
@@ -107,7 +92,7 @@ static void rewind_job(Turn *turn, JobRecord *record)
     if (record->error)
         record->settled_at = MIN(record->settled_at, turn->now);
     record->stretch_id = 0;
-    count_from_now(turn, record);
+    count_from_now(turn, record, NULL);
 }
 
 /* Times that were only missed by the wrong clock are still to come, and must not stay on record. */
@@ -139,7 +124,7 @@ void reschedule_after_step_back(Turn *turn)
     for (guint i = 0; i < stretches->len; i++)
         cut_stretch(turn, stretches->pdata[i]);
     turn->head.paused_until = rewind_pause(turn, turn->head.paused_until);
-    for_each_job(turn, rewind_job);
+    turn_for_each_job(turn, rewind_job, NULL);
     store_expectations_rewind(turn->db, turn->now);
     store_queue_rewind(turn->db, step_us);
     store_notices_rewind(turn->db, step_us);
@@ -148,6 +133,11 @@ void reschedule_after_step_back(Turn *turn)
     store_processes_renew_all(turn->db, turn->now);
     turn->head.clock_at = turn->now;
     turn->notify = true;
+}
+
+static void look_again(Turn *turn, JobRecord *record, void *context G_GNUC_UNUSED)
+{
+    fire_job(turn, record);
 }
 
 void reschedule_for_zone_files(Turn *turn, json_t *known)
@@ -168,7 +158,7 @@ void reschedule_for_zone_files(Turn *turn, json_t *known)
         json_object_set_new(known, name, json_string(print));
     }
     if (changed) {
-        for_each_job(turn, fire_job);
+        turn_for_each_job(turn, look_again, NULL);
         turn->notify = true;
     }
 }

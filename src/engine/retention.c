@@ -1,9 +1,11 @@
 #include "engine/retention.h"
 
 #include "engine/ending.h"
+#include "store/accounts.h"
 #include "store/pruning.h"
 #include "store/queue.h"
 #include "store/runs.h"
+#include "store/uploads.h"
 
 #define RUN_BATCH 500
 #define LOG_BATCH 50 /* a log may take megabytes */
@@ -40,7 +42,8 @@ bool retention_check_clock(Retention *retention, DulyTime *waits_until, GError *
     if (!last_at)
         last_at = record ? record->created_at : turn.now;
     /* A wait that is over is not started again, or rare ticks would never get to work. */
-    bool has_jumped = until ? until > turn.now + WAIT_AFTER_JUMP_US : ABS(turn.now - last_at) > LARGE_JUMP_US;
+    bool has_jumped =
+        until ? until > turn.now + WAIT_AFTER_JUMP_US : ABS(turn.now - last_at) > LARGE_JUMP_US;
     *waits_until = has_jumped ? turn.now + WAIT_AFTER_JUMP_US : until > turn.now ? until : 0;
     write_time(turn.db, "last_at", turn.now);
     write_time(turn.db, "waits_until", *waits_until);
@@ -52,7 +55,8 @@ typedef struct {
     bool job_exists;
 } Policy;
 
-/* A job that cannot be read may have asked for more than the store's settings, so all of it stays. */
+/* A job that cannot be read may have asked for more than the store's settings, so all of it stays.
+ */
 static Policy policy_of(Turn *turn, const char *name)
 {
     Keep keep = turn->catalog->settings.keep;
@@ -96,7 +100,8 @@ static bool remove_each(Retention *retention, const GArray *ids, guint batch,
         int64_t began_us = g_get_monotonic_time();
         for (guint i = first; i < MIN(first + batch, ids->len); i++)
             remove(turn.db, g_array_index(ids, int64_t, i));
-        if (!turn_commit(&turn, error) || !retention->rest(retention, g_get_monotonic_time() - began_us, error))
+        if (!turn_commit(&turn, error) ||
+            !retention->rest(retention, g_get_monotonic_time() - began_us, error))
             return false;
     }
     return true;
@@ -122,7 +127,8 @@ static bool find_old_runs(Turn *turn, Search *search, GArray *ids)
             Cutoff ordinary = cutoff_of(turn, job, &policy, 1);
             if (!ordinary.surplus_id && !ordinary.aged_id)
                 continue;
-            search->pruning = (RunPruning){search->job, ordinary, cutoff_of(turn, job, &policy, FAILURES_KEPT_FACTOR),
+            search->pruning = (RunPruning){search->job, ordinary,
+                                           cutoff_of(turn, job, &policy, FAILURES_KEPT_FACTOR),
                                            turn->now, .limit = RUN_BATCH};
         }
         g_autoptr(GArray) found = store_pruning_find_runs(turn->db, &search->pruning);
@@ -158,14 +164,15 @@ bool retention_files_are_due(Turn *turn, int64_t run_id, DulyTime changed_at)
     Keep keep = run ? policy_of(turn, run->job).keep : turn->catalog->settings.keep;
     DulyTime ended_at = run ? run->finished_at : changed_at;
     int factor = run && run_state_is_failure(run->state) ? FAILURES_KEPT_FACTOR : 1;
-    return !turn->db->failure && ended_at && ended_at < time_before(turn->now, keep.files_us, factor);
+    return !turn->db->failure && ended_at &&
+           ended_at < time_before(turn->now, keep.files_us, factor);
 }
 
 /* No job keeps its files for less. */
 static int64_t shortest_keeping_us(Turn *turn)
 {
     int64_t shortest_us = turn->catalog->settings.keep.files_us;
-    g_auto(GStrv) names = store_pruning_jobs_with_keep(turn->db);
+    g_auto(GStrv) names = store_pruning_jobs_mentioning(turn->db, "\"keep\":");
     for (char **name = names; *name; name++) {
         Policy policy = policy_of(turn, *name);
         shortest_us = MIN(shortest_us, policy.keep.files_us);
@@ -180,7 +187,8 @@ static bool prune_logs(Retention *retention, GError **error)
         if (!turn_begin(&turn, &retention->scheduler, DB_READ, error))
             return false;
         if (last_id < 0)
-            last_id = store_pruning_id_at(turn.db, time_before(turn.now, shortest_keeping_us(&turn), 1));
+            last_id =
+                store_pruning_id_at(turn.db, time_before(turn.now, shortest_keeping_us(&turn), 1));
         g_autoptr(GArray) ids = store_pruning_find_logs(turn.db, after_id, last_id, RUN_BATCH);
         after_id = ids->len == RUN_BATCH ? g_array_index(ids, int64_t, ids->len - 1) : last_id;
         for (guint i = ids->len; i-- > 0;)
@@ -200,7 +208,60 @@ static bool prune_definitions(Retention *retention, GError **error)
     if (!turn_begin(&turn, &retention->scheduler, DB_READ, error))
         return false;
     g_autoptr(GArray) ids = store_pruning_find_definitions(turn.db);
-    return turn_commit(&turn, error) && remove_each(retention, ids, RUN_BATCH, store_pruning_remove_definition, error);
+    return turn_commit(&turn, error) &&
+           remove_each(retention, ids, RUN_BATCH, store_pruning_remove_definition, error);
+}
+
+/* Removes at most one that has a name, since an upload may be large. */
+static bool remove_unused_upload(Turn *turn)
+{
+    g_autoptr(json_t) uploads = store_uploads_list(turn->db);
+    for (size_t i = 0; i < json_array_size(uploads); i++) {
+        const json_t *upload = json_array_get(uploads, i);
+        const char *name = json_member_text(upload, "name");
+        if (json_member_time(upload, "added_at") >= turn->now - UPLOAD_KEPT_US)
+            continue;
+        g_autofree char *mention = g_strdup_printf("\"upload\":\"%s\"", name);
+        g_auto(GStrv) users = store_pruning_jobs_mentioning(turn->db, mention);
+        if (!users[0]) {
+            store_uploads_remove(turn->db, store_uploads_find(turn->db, name).id);
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool sweep_uploads(Retention *retention, Turn *turn)
+{
+    store_uploads_sweep(turn->db, turn->now);
+    bool removed = remove_unused_upload(turn);
+    retention->removed_uploads += removed;
+    return removed;
+}
+
+/* The audit log stays as long as failures do. */
+static bool sweep_accounts(Retention *retention G_GNUC_UNUSED, Turn *turn)
+{
+    DulyTime before =
+        time_before(turn->now, turn->catalog->settings.keep.runs_us, FAILURES_KEPT_FACTOR);
+    return store_accounts_sweep(turn->db, turn->now, before, RUN_BATCH) > 0;
+}
+
+/* `sweep` says whether there may be more. */
+static bool sweep_all(Retention *retention, bool (*sweep)(Retention *retention, Turn *turn),
+                      GError **error)
+{
+    for (bool has_more = true; has_more;) {
+        g_auto(Turn) turn = {0};
+        if (!turn_begin(&turn, &retention->scheduler, DB_WRITE, error))
+            return false;
+        int64_t began_us = g_get_monotonic_time();
+        has_more = sweep(retention, &turn);
+        if (!turn_commit(&turn, error) ||
+            !retention->rest(retention, g_get_monotonic_time() - began_us, error))
+            return false;
+    }
+    return true;
 }
 
 /* Housekeeping is queued for each live node, which may then never come back. */
@@ -222,5 +283,7 @@ static bool forget_nodes(Retention *retention, GError **error)
 bool retention_prune(Retention *retention, GError **error)
 {
     return prune_runs(retention, error) && prune_logs(retention, error) &&
-           prune_definitions(retention, error) && forget_nodes(retention, error);
+           sweep_all(retention, sweep_uploads, error) &&
+           sweep_all(retention, sweep_accounts, error) && prune_definitions(retention, error) &&
+           forget_nodes(retention, error);
 }

@@ -17,7 +17,7 @@ struct Retention {
     /* Called after each batch, with how long it held the store. False stops the work. */
     bool (*rest)(Retention *retention, int64_t worked_us, GError **error);
 
-    int64_t removed_runs, removed_logs;
+    int64_t removed_runs, removed_logs, removed_uploads;
 };
 
 /* Sets `*waits_until` if nothing may be removed yet, because the clock has jumped and may be wrong;
@@ -26,5 +26,6 @@ bool retention_check_clock(Retention *retention, DulyTime *waits_until, GError *
 
 bool retention_prune(Retention *retention, GError **error);
 
-/* Whether the files of a run may go. `changed_at` stands in for a run that is no longer on record. */
+/* Whether the files of a run may go. `changed_at` stands in for a run that is no longer on record.
+ */
 bool retention_files_are_due(Turn *turn, int64_t run_id, DulyTime changed_at);

@@ -4,6 +4,8 @@
 #include "engine/reschedule.h"
 #include "store/runs.h"
 
+#define JOBS_PAGE 1000
+
 static bool begin(Turn *turn, const Scheduler *scheduler, DbAccess access, GError **error)
 {
     DulyTime now;
@@ -109,6 +111,19 @@ Run *turn_find_run(Turn *turn, int64_t id, GError **error)
     if (!run)
         error_set(error, DULY_ERROR_NOT_FOUND, "there is no run %" G_GINT64_FORMAT, id);
     return run;
+}
+
+void turn_for_each_job(Turn *turn, JobVisitor visit, void *context)
+{
+    g_autofree char *after = g_strdup("");
+    for (;;) {
+        g_autoptr(GPtrArray) page = store_jobs_page(turn->db, after, JOBS_PAGE);
+        for (guint i = 0; i < page->len; i++)
+            visit(turn, page->pdata[i], context);
+        if (page->len < JOBS_PAGE)
+            return;
+        run_set_text(&after, ((JobRecord *)page->pdata[page->len - 1])->name);
+    }
 }
 
 Job *turn_parse_job(Turn *turn, const JobRecord *record, GError **error)

@@ -90,7 +90,9 @@ char *waiting_explain(Turn *turn, const Run *run, const Zone *zone)
         return g_strdup_printf("%s, at %s", SLEEPS[run->stage],
                                zone_format_time(zone, run->wake_at).text);
     case STAGE_LISTENING:
-        return run->wake_at == DULY_NEVER ? g_strdup("a ping") : g_strdup_printf("a ping, until %s", zone_format_time(zone, run->wake_at).text);
+        return run->wake_at == DULY_NEVER
+                   ? g_strdup("a ping")
+                   : g_strdup_printf("a ping, until %s", zone_format_time(zone, run->wake_at).text);
     case STAGE_BEHIND_RUN:
         return explain_earlier_run(turn, run);
     case STAGE_BEHIND_LOCK:

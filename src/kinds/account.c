@@ -52,7 +52,7 @@ Account *account_of_process(void)
     return account;
 }
 
-static Account *look_up_user(const char *user)
+Account *account_find(const char *user)
 {
     Account *account = look_up(user, 0);
     guint64 uid;
@@ -73,7 +73,7 @@ static void load_groups(Account *account)
 static bool is_listed(const Account *account, const char *const *users)
 {
     for (; users && *users; users++) {
-        g_autoptr(Account) listed = look_up_user(*users);
+        g_autoptr(Account) listed = account_find(*users);
         if (listed && listed->uid == account->uid)
             return true;
     }
@@ -119,7 +119,7 @@ static Account *choose(const char *user, const RunAsPolicy *policy, GError **err
     bool is_root = geteuid() == 0;
     uid_t usual =
         is_root && policy->store_owner != NO_STORE_OWNER ? policy->store_owner : geteuid();
-    g_autoptr(Account) account = user                 ? look_up_user(user)
+    g_autoptr(Account) account = user                 ? account_find(user)
                                  : usual == geteuid() ? account_of_process()
                                                       : look_up(NULL, usual);
     if (!account) {

@@ -22,6 +22,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Account, account_unref)
 /* The process's own. One that has no entry in the user database is named by its number. */
 Account *account_of_process(void);
 
+/* By name or number; NULL if there is none. */
+Account *account_find(const char *user);
+
 #define NO_STORE_OWNER ((uid_t)-1)
 
 typedef struct {

@@ -1,7 +1,7 @@
 /* The built-in job that removes old history from the store, and old run folders from this host. */
 #include "base/folder.h"
 #include "engine/retention.h"
-#include "kinds/task.h"
+#include "kinds/tasks.h"
 
 #include <sys/stat.h>
 
@@ -24,7 +24,8 @@ static bool sweep_folder(Housekeeping *self, const char *parent, const char *nam
     int64_t run_id;
     struct stat status;
     g_autofree char *path = g_build_filename(parent, name, NULL);
-    if (!g_ascii_string_to_signed(name, 10, 1, INT64_MAX, &run_id, NULL) || lstat(path, &status) != 0)
+    if (!g_ascii_string_to_signed(name, 10, 1, INT64_MAX, &run_id, NULL) ||
+        lstat(path, &status) != 0)
         return true;
     g_auto(Turn) turn = {0};
     if (!turn_begin(&turn, &self->retention.scheduler, DB_READ, error))
@@ -42,7 +43,9 @@ static bool sweep_folder(Housekeeping *self, const char *parent, const char *nam
 
 static bool sweep_folders(Housekeeping *self, GError **error)
 {
-    for (const char *const *parent = task_facts(self->task)->runs_folders; *parent; parent++) {
+    const TasksOptions *options = task_node_options(self->task);
+    const char *parents[] = {options->runs_folder, options->shared_runs_folder, NULL};
+    for (const char **parent = parents; *parent; parent++) {
         g_autoptr(GDir) folder = g_dir_open(*parent, 0, NULL);
         for (const char *name; folder && (name = g_dir_read_name(folder));)
             if (!sweep_folder(self, *parent, name, error))
@@ -58,14 +61,17 @@ static bool tidy(Housekeeping *self, GError **error)
     if (!retention_check_clock(&self->retention, &waits_until, error))
         return false;
     if (waits_until) {
-        task_report(self->task, "message=The clock has jumped, or Duly was down for long: nothing is removed before %s",
-                    time_format(waits_until).text);
+        task_report(
+            self->task,
+            "message=The clock has jumped, or Duly was down for long: nothing is removed before %s",
+            time_format(waits_until).text);
         return true;
     }
     bool done = sweep_folders(self, error) && retention_prune(&self->retention, error);
     task_report(self->task, "count.runs=%" G_GINT64_FORMAT, self->retention.removed_runs);
     task_report(self->task, "count.logs=%" G_GINT64_FORMAT, self->retention.removed_logs);
     task_report(self->task, "count.folders=%" G_GINT64_FORMAT, self->removed_folders);
+    task_report(self->task, "count.uploads=%" G_GINT64_FORMAT, self->retention.removed_uploads);
     return done;
 }
 

@@ -29,3 +29,4 @@ typedef struct {
 } Kind;
 
 extern const Kind COMMAND_KIND;
+extern const Kind HOUSEKEEPING_KIND;

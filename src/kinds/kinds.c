@@ -5,7 +5,7 @@
 #include "kinds/secrets.h"
 #include "kinds/tasks.h"
 
-static const Kind *const KINDS[] = {&COMMAND_KIND, &HTTP_KIND};
+static const Kind *const KINDS[] = {&HOUSEKEEPING_KIND, &COMMAND_KIND, &HTTP_KIND};
 
 static const Kind *find_kind(const char *name)
 {

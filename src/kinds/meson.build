@@ -5,3 +5,4 @@ core_sources += files('facts.c', 'http/client.c', 'http/headers.c', 'http/reply.
 core_sources += files('transfer.c')
 subdir('database')
 core_sources += files('sodium.c')
+core_sources += files('housekeeping.c')

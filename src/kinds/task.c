@@ -14,6 +14,11 @@
 /* A task waits while the loop is this far behind with its output. */
 #define MAX_PENDING_BYTES ((size_t)256 * 1024)
 
+const TasksOptions *task_node_options(const Task *task)
+{
+    return &task->tasks->options;
+}
+
 const TaskFacts *task_facts(const Task *task)
 {
     return &task->facts;

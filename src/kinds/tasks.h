@@ -11,7 +11,10 @@ typedef struct {
     const char *runs_folder;
     const char *store_location;
     RunAsPolicy run_as;
+    const char *shared_runs_folder; /* see CommandsOptions */
 } TasksOptions;
+
+const TasksOptions *task_node_options(const Task *task);
 
 /* Borrows what `options` points to. */
 Tasks *tasks_new(struct event_base *loop, const TasksOptions *options, GError **error);

@@ -11,7 +11,7 @@
 
 #define PASSED_FD_COUNT (LAUNCHER_FD_END - LAUNCHER_FD_SOCKET)
 
-static char *find_program(void)
+char *launcher_program_path(void)
 {
     const char *chosen = g_getenv("DULY_LAUNCHER");
     if (chosen && *chosen)
@@ -74,7 +74,7 @@ int launcher_spawn(int record_fd, int page_fd, pid_t *pid, GError **error)
         error_set_errno(error, "Cannot make a socket for the launcher");
         return -1;
     }
-    g_autofree char *path = find_program();
+    g_autofree char *path = launcher_program_path();
     int failure = spawn_with(path, (int[]){ends[1], record_fd, page_fd}, pid);
     close(ends[1]);
     if (failure == 0)

@@ -5,6 +5,9 @@
 
 #include <sys/types.h>
 
+/* Where it is, or should be. */
+char *launcher_program_path(void);
+
 /* Returns the client's end of a socket to the new process, or -1. */
 int launcher_spawn(int record_fd, int page_fd, pid_t *pid, GError **error);
 

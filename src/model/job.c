@@ -88,8 +88,9 @@ void job_unref(Job *job)
 static void fill_dependent_defaults(Job *job)
 {
     if (job->grace_us == 0)
-        job->grace_us =
-            timetable_traits(job->timetable) & SCHEDULE_PATIENT && !job->is_ping ? DULY_FOREVER : DEFAULT_GRACE_US;
+        job->grace_us = timetable_traits(job->timetable) & SCHEDULE_PATIENT && !job->is_ping
+                            ? DULY_FOREVER
+                            : DEFAULT_GRACE_US;
     if (job->is_ping) {
         job->overlap = OVERLAP_ALLOW;
         job->run_on_all = job->can_dry_run = false;

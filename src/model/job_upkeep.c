@@ -38,12 +38,13 @@ static json_t *read_presence(const Part *part)
 
 json_t *read_ping(const Part *part)
 {
-    static const char *const NEED_A_NODE[] = {"precondition", "dry_run", "retry", "chunk", "overlap",
-                                              "locks", "hosts", "run_on"};
+    static const char *const NEED_A_NODE[] = {"precondition", "dry_run", "retry", "chunk",
+                                              "overlap",      "locks",   "hosts", "run_on"};
     Job *job = part->reading->job;
     for (size_t i = 0; i < G_N_ELEMENTS(NEED_A_NODE); i++)
         if (definition_has(part->parent->value, NEED_A_NODE[i]) && job->name)
-            part_problem(part, PROBLEM_NOTE, "`%s` has no effect on a ping, whose work is done elsewhere",
+            part_problem(part, PROBLEM_NOTE,
+                         "`%s` has no effect on a ping, whose work is done elsewhere",
                          NEED_A_NODE[i]);
     job->is_ping = true;
     return read_presence(part);

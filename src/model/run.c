@@ -7,8 +7,8 @@ const char *const RUN_STATE_NAMES[] = {
 };
 
 const char *const RUN_STAGE_NAMES[] = {
-    "ready",       "paused",  "closed", "resting", "backing_off", "behind_run",
-    "behind_lock", "running", "asking", "listening", "elsewhere", "ended",   "filed",       NULL,
+    "ready",   "paused", "closed",    "resting",   "backing_off", "behind_run", "behind_lock",
+    "running", "asking", "listening", "elsewhere", "ended",       "filed",      NULL,
 };
 
 const char *const RUN_TRIGGER_NAMES[] = {
@@ -92,8 +92,8 @@ static void enter(Run *run, RunState state, RunStage stage, DulyTime wake_at, Du
 void run_move(Run *run, RunStage stage, DulyTime wake_at)
 {
     RunState state = stage == STAGE_RUNNING || stage == STAGE_ELSEWHERE ? RUN_RUNNING
-                     : stage == STAGE_ASKING ? RUN_NEEDS_CONFIRMATION
-                                             : RUN_QUEUED;
+                     : stage == STAGE_ASKING                            ? RUN_NEEDS_CONFIRMATION
+                                                                        : RUN_QUEUED;
     enter(run, state, stage, wake_at, 0);
 }
 

@@ -29,7 +29,7 @@ typedef enum {
     STAGE_BEHIND_RUN,  /* until the job's earlier run ends */
     STAGE_BEHIND_LOCK, /* until it is first in line for all its locks */
     STAGE_RUNNING,
-    STAGE_ASKING, /* until it is confirmed, or `wake_at` */
+    STAGE_ASKING,    /* until it is confirmed, or `wake_at` */
     STAGE_LISTENING, /* for a ping, until `wake_at` */
     STAGE_ELSEWHERE, /* a ping has said that it started; until `wake_at` */
     STAGE_ENDED,

@@ -93,9 +93,12 @@ const Setting SETTINGS[] = {
      offsetof(Settings, mail.body)},
     {"notify.max_per_hour", "20", "The most notices of failures that one recipient gets",
      read_limit, offsetof(Settings, notices_per_hour)},
-    {"keep.files", "14d", "How long runs' logs and folders stay", read_kept_duration, offsetof(Settings, keep.files_us)},
-    {"keep.runs", "90d", "How long runs stay on record", read_kept_duration, offsetof(Settings, keep.runs_us)},
-    {"keep.runs_per_job", "10000", "How many runs of a job stay on record", read_kept_count, offsetof(Settings, keep.run_count)},
+    {"keep.files", "14d", "How long runs' logs and folders stay", read_kept_duration,
+     offsetof(Settings, keep.files_us)},
+    {"keep.runs", "90d", "How long runs stay on record", read_kept_duration,
+     offsetof(Settings, keep.runs_us)},
+    {"keep.runs_per_job", "10000", "How many runs of a job stay on record", read_kept_count,
+     offsetof(Settings, keep.run_count)},
     {NULL},
 };
 

@@ -30,6 +30,8 @@ typedef struct {
     Timetable *peak;
     GArray *slots;
     GPtrArray *jobs;
+    const Request *request;
+    json_t *views;
 } Agenda;
 
 static Timetable *peak_hours(const Request *request)
@@ -77,27 +79,17 @@ static json_t *plan_job(Agenda *agenda, const JobRecord *record, Job *job)
                      times, "more_from", json_time(due <= agenda->to ? due : 0));
 }
 
-static json_t *plan_jobs(Agenda *agenda, const Request *request)
+static void plan_if_due(Turn *turn, JobRecord *record, void *context)
 {
-    json_t *views = json_array();
-    g_autofree char *after = g_strdup("");
-    for (guint count = PAGE_MAX_ITEMS; count == PAGE_MAX_ITEMS;) {
-        g_autoptr(GPtrArray) page = store_jobs_page(agenda->turn->db, after, PAGE_MAX_ITEMS);
-        count = page->len;
-        for (guint i = 0; i < count; i++) {
-            const JobRecord *record = page->pdata[i];
-            run_set_text(&after, record->name);
-            g_autoptr(Job) job = record->next_due_at <= agenda->to
-                                     ? turn_parse_job(agenda->turn, record, NULL)
-                                     : NULL;
-            json_t *view = job && request_matches_tags(request, job->definition)
-                               ? plan_job(agenda, record, job)
-                               : NULL;
-            if (view)
-                json_array_append_new(views, view);
-        }
-    }
-    return views;
+    Agenda *agenda = context;
+    if (record->next_due_at > agenda->to || g_str_equal(record->name, HOUSEKEEPING_JOB))
+        return;
+    g_autoptr(Job) job = turn_parse_job(turn, record, NULL);
+    json_t *view = job && request_matches_tags(agenda->request, job->definition)
+                       ? plan_job(agenda, record, job)
+                       : NULL;
+    if (view)
+        json_array_append_new(agenda->views, view);
 }
 
 static int by_start(const void *a, const void *b)
@@ -180,10 +172,11 @@ json_t *agenda_show(const Request *request, GError **error)
     g_autoptr(Timetable) peak = peak_hours(request);
     g_autoptr(GArray) slots = g_array_new(FALSE, FALSE, sizeof(Slot));
     g_autoptr(GPtrArray) jobs = g_ptr_array_new_with_free_func((GDestroyNotify)job_unref);
-    Agenda agenda = {request->turn, request->turn->now, 0, peak, slots, jobs};
+    Agenda agenda = {request->turn, request->turn->now, 0, peak, slots, jobs, request};
     if (!read_span(request, &agenda, error))
         return NULL;
-    json_t *views = plan_jobs(&agenda, request);
+    json_t *views = agenda.views = json_array();
+    turn_for_each_job(request->turn, plan_if_due, &agenda);
     find_collisions(&agenda);
     return json_pack("{so so so}", "from", json_time(agenda.from), "to", json_time(agenda.to),
                      "jobs", views);

@@ -1,4 +1,5 @@
-/* The job that every store has: housekeeping. It shows in the history, but not among users' jobs. */
+/* The job that every store has: housekeeping. It shows in the history, but not among users' jobs.
+ */
 #pragma once
 
 #include "engine/turn.h"

@@ -12,6 +12,8 @@ static json_t *page_of_jobs(const Request *request, JobView *view)
     const JobRecord *record = NULL;
     for (guint i = 0; i < records->len; i++) {
         record = records->pdata[i];
+        if (g_str_equal(record->name, HOUSEKEEPING_JOB))
+            continue;
         g_autoptr(json_t) item = view(request, record);
         if (request_matches_tags(request, item))
             json_array_append(items, item);

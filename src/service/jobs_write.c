@@ -86,6 +86,11 @@ json_t *jobs_remove(const Request *request, GError **error)
     g_autoptr(json_t) removed = json_array();
     for (guint i = 0; i < records->len; i++) {
         JobRecord *record = records->pdata[i];
+        if (g_str_equal(record->name, HOUSEKEEPING_JOB)) {
+            error_set(error, DULY_ERROR_INVALID,
+                      HOUSEKEEPING_JOB " is built in; it can be disabled, but not removed");
+            return NULL;
+        }
         edit_remove_job(&edit, record);
         json_array_append_new(removed, json_pack("{so so}", "name", json_text(record->name),
                                                  "source", json_text(record->source)));

@@ -130,7 +130,8 @@ static bool make_kinds(Node *node, int64_t id, GError **error)
     host->keyring = keyring_new(home->folder, home->store_owner);
     host->requests = requests_new(node->loop);
     host->commands = commands_new(node->loop, &options, error);
-    TasksOptions for_tasks = {home->runs_folder, node->service->location, options.run_as};
+    TasksOptions for_tasks = {home->runs_folder, node->service->location, options.run_as,
+                              home->shared_runs_folder};
     host->tasks = host->commands ? tasks_new(node->loop, &for_tasks, error) : NULL;
     return host->tasks;
 }
@@ -333,6 +334,11 @@ bool node_work(Node *node, int64_t longest_us, GError **error)
         rest(node);
     sleep_until(node, wake_at, longest_us);
     return true;
+}
+
+bool node_has_joined(const Node *node)
+{
+    return node->has_stepped;
 }
 
 bool node_is_done(const Node *node)

@@ -52,5 +52,8 @@ void node_drain(Node *node);
  * Fails only if the node cannot go on; it rides out failures of the store. */
 bool node_work(Node *node, int64_t longest_us, GError **error);
 
+/* Whether it has taken its first step. */
+bool node_has_joined(const Node *node);
+
 /* A service is done when it has drained; a tick also when it has nothing left to do. */
 bool node_is_done(const Node *node);

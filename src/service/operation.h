@@ -87,6 +87,9 @@ OperationFunction tokens_list, tokens_create, tokens_revoke, users_list, users_a
 /* copying.c */
 OperationFunction copying_backup, copying_migrate;
 
+/* pings.c, doctor.c */
+OperationFunction pings_address, pings_report, doctor_examine;
+
 /* status.c */
 OperationFunction status_show, nodes_list;
 

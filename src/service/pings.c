@@ -31,8 +31,9 @@ json_t *pings_address(const Request *request, GError **error)
         error_set(error, DULY_ERROR_INVALID, "job \"%s\" is not a ping", job->name);
         return NULL;
     }
-    g_autofree char *token =
-        json_member_is_true(request->input, "renew") ? NULL : store_pings_token(turn->db, job->name);
+    g_autofree char *token = json_member_is_true(request->input, "renew")
+                                 ? NULL
+                                 : store_pings_token(turn->db, job->name);
     if (!token) {
         if (!(token = new_token(error)))
             return NULL;
@@ -57,7 +58,8 @@ json_t *pings_report(const Request *request, GError **error)
         error_set(error, DULY_ERROR_NOT_FOUND, "there is no such ping");
         return NULL;
     }
-    g_autofree char *message = text && *text ? g_utf8_make_valid(text, (gssize)strnlen(text, CALL_MAX_TEXT)) : NULL;
+    g_autofree char *message =
+        text && *text ? g_utf8_make_valid(text, (gssize)strnlen(text, CALL_MAX_TEXT)) : NULL;
     g_autoptr(Run) run = pings_hear(turn, record, signal, message, error);
     return run ? json_pack("{sb}", "heard", true) : NULL;
 }

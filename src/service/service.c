@@ -1,5 +1,6 @@
 #include "service/service.h"
 
+#include "service/built_in.h"
 #include "store/postgres.h"
 #include "store/schema.h"
 #include "store/sqlite.h"
@@ -60,8 +61,9 @@ static Service *open_at(const char *store, GError **error)
         return NULL;
     service->scheduler.neighbours = service->home ? &service->home->neighbours : &nobody;
     g_autofree char *timezone = zones_host_name(service->scheduler.catalog->zones);
-    return schema_migrate(service->scheduler.db, timezone, error) ? g_steal_pointer(&service)
-                                                                  : NULL;
+    bool is_ready = schema_migrate(service->scheduler.db, timezone, error) &&
+                    (!service->home || built_in_install(&service->scheduler, error));
+    return is_ready ? g_steal_pointer(&service) : NULL;
 }
 
 Service *service_open(const char *store, GError **error)

@@ -1,9 +1,11 @@
 /* Whether scheduling is alive, and who is doing it. */
 #include "base/text.h"
+#include "engine/expectations.h"
 #include "engine/presence.h"
 #include "service/views.h"
 #include "store/queue.h"
 #include "store/runs.h"
+#include "store/watches.h"
 
 #define SHOWN_RUNS 10
 #define SHOWN_PROBLEMS 10
@@ -87,6 +89,21 @@ static void find_broken_jobs(Turn *turn, json_t *problems)
                               json_sprintf("Nor can %u more", broken->len - SHOWN_PROBLEMS));
 }
 
+static void find_unmet_expectations(Turn *turn, json_t *problems)
+{
+    g_auto(GStrv) names = store_expectations_jobs(turn->db);
+    int found = 0;
+    for (char **name = names; *name && found < SHOWN_PROBLEMS; name++) {
+        g_autoptr(JobRecord) record = store_jobs_find(turn->db, *name);
+        g_autoptr(Job) job = record ? turn_parse_job(turn, record, NULL) : NULL;
+        g_autofree char *complaint = job ? expectations_complaint(turn, record, job) : NULL;
+        if (complaint)
+            json_array_append_new(problems,
+                                  json_sprintf("Job %s is overdue: %s", *name, complaint));
+        found += complaint != NULL;
+    }
+}
+
 static void find_abandoned_runs(Turn *turn, json_t *problems)
 {
     g_autoptr(GPtrArray) processes = store_processes_list(turn->db);
@@ -145,17 +162,17 @@ json_t *status_show(const Request *request, GError **error)
                                                ? "nothing is scheduling"
                                                : "scheduling is not advancing"));
     find_broken_jobs(turn, problems);
+    find_unmet_expectations(turn, problems);
     find_abandoned_runs(turn, problems);
-    g_autoptr(json_t) status =
-        json_pack("{so ss sb so so s{sI sI sI sI} s{sI sI sI} so so sO}", "store",
-                  json_text(request->service->label), "scheduling", scheduling, "paused", is_paused,
-                  "paused_until", json_time(is_paused ? turn->head.paused_until : 0), "next_due_at",
-                  json_time(store_queue_next_events(turn->db).due_at), "jobs", "total",
-                  (json_int_t)jobs.total, "enabled", (json_int_t)jobs.enabled, "paused",
-                  (json_int_t)jobs.paused, "overdue", (json_int_t)jobs.overdue, "runs", "running",
-                  (json_int_t)runs.running, "queued", (json_int_t)runs.queued, "needs_confirmation",
-                  (json_int_t)runs.asking, "waiting", view_waiting_runs(request), "nodes",
-                  nodes_list(request, NULL), "problems", problems);
+    g_autoptr(json_t) status = json_pack(
+        "{so ss sb so so s{sI sI sI sI} s{sI sI sI} so so sO}", "store",
+        json_text(request->service->label), "scheduling", scheduling, "paused", is_paused,
+        "paused_until", json_time(is_paused ? turn->head.paused_until : 0), "next_due_at",
+        json_time(jobs.next_due_at), "jobs", "total", (json_int_t)jobs.total, "enabled",
+        (json_int_t)jobs.enabled, "paused", (json_int_t)jobs.paused, "overdue",
+        (json_int_t)jobs.overdue, "runs", "running", (json_int_t)runs.running, "queued",
+        (json_int_t)runs.queued, "needs_confirmation", (json_int_t)runs.asking, "waiting",
+        view_waiting_runs(request), "nodes", nodes_list(request, NULL), "problems", problems);
     if (!turn_commit(turn, error))
         return NULL;
     try_writing(request->service->scheduler.db, problems);

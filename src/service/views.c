@@ -1,5 +1,6 @@
 #include "service/views.h"
 
+#include "engine/expectations.h"
 #include "engine/fire.h"
 #include "engine/waiting.h"
 #include "store/queue.h"
@@ -116,6 +117,8 @@ json_t *view_job(const Request *request, const JobRecord *record)
     set(view, "paused_until", json_time(paused_until > turn->now ? paused_until : 0));
     set(view, "last_run", view_last_run(request, record));
     set(view, "last_success_at", json_time_precise(record->last_success_at));
+    g_autofree char *complaint = job ? expectations_complaint(turn, record, job) : NULL;
+    set(view, "overdue", json_text(complaint));
     set(view, "error", json_text(problem));
     set(view, "source", json_text(record->source));
     set(view, "id", json_integer(job_public_id(record->name)));

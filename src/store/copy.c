@@ -169,8 +169,10 @@ void store_copy(Db *source, Db *target)
 
 StoreSize store_size(Db *db)
 {
-    return (StoreSize){db_query_integer(db, "SELECT count(*) FROM job WHERE name <> '" HOUSEKEEPING_JOB "'", DB_NO_ARGS, 0),
-                       db_query_integer(db, "SELECT count(*) FROM run", DB_NO_ARGS, 0)};
+    return (StoreSize){
+        db_query_integer(db, "SELECT count(*) FROM job WHERE name <> '" HOUSEKEEPING_JOB "'",
+                         DB_NO_ARGS, 0),
+        db_query_integer(db, "SELECT count(*) FROM run", DB_NO_ARGS, 0)};
 }
 
 /* Without a write-ahead log, what is committed is in the file itself, and is written only once. */

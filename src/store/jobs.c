@@ -29,7 +29,7 @@
     X(id, id, AS_INTEGER)                                                                          \
     X(last_run_id, last_run_id, AS_INTEGER)                                                        \
     X(last_success_at, last_success_at, AS_INTEGER)                                                \
-    X(last_success_end_at, last_success_end_at, AS_INTEGER) \
+    X(last_success_end_at, last_success_end_at, AS_INTEGER)                                        \
     X((SELECT body FROM definition WHERE definition.id = definition_id), definition, AS_TEXT)      \
     X((SELECT count(*) FROM(SELECT 1 FROM run WHERE run.job = name AND finished_at = 0 LIMIT 1)    \
            AS live),                                                                               \
@@ -124,8 +124,8 @@ JobCounts store_jobs_count(Db *db, DulyTime now, DulyTime overdue_before)
              " min(next_due_at) FROM job WHERE name <> '" HOUSEKEEPING_JOB "'",
              DB_ARGS(DB_INT(now), DB_INT(overdue_before)));
     while (db_next_row(db))
-        counts =
-            (JobCounts){db_integer(db, 0), db_integer(db, 1), db_integer(db, 2), db_integer(db, 3), db_integer(db, 4)};
+        counts = (JobCounts){db_integer(db, 0), db_integer(db, 1), db_integer(db, 2),
+                             db_integer(db, 3), db_integer(db, 4)};
     return counts;
 }
 
@@ -166,12 +166,14 @@ void store_jobs_save_schedule(Db *db, const JobRecord *record)
               record);
 }
 
-void store_jobs_note_run(Db *db, const char *name, int64_t run_id, DulyTime success_at, DulyTime success_end_at)
+void store_jobs_note_run(Db *db, const char *name, int64_t run_id, DulyTime success_at,
+                         DulyTime success_end_at)
 {
     db_execute(db,
                "UPDATE job SET last_run_id = $2, last_success_at ="
                " CASE WHEN last_success_at < $3 THEN $3 ELSE last_success_at END,"
-               " last_success_end_at = CASE WHEN $4 > 0 THEN $4 ELSE last_success_end_at END WHERE name = $1",
+               " last_success_end_at = CASE WHEN $4 > 0 THEN $4 ELSE last_success_end_at END WHERE "
+               "name = $1",
                DB_ARGS(DB_TEXT(name), DB_INT(run_id), DB_INT(success_at), DB_INT(success_end_at)));
 }
 

@@ -76,7 +76,8 @@ void store_jobs_put(Db *db, JobRecord *record);
 void store_jobs_save_schedule(Db *db, const JobRecord *record);
 
 /* The times are the run's start and end if it counts as a success, and else 0. */
-void store_jobs_note_run(Db *db, const char *name, int64_t run_id, DulyTime success_at, DulyTime success_end_at);
+void store_jobs_note_run(Db *db, const char *name, int64_t run_id, DulyTime success_at,
+                         DulyTime success_end_at);
 
 void store_jobs_remove(Db *db, const char *name);
 

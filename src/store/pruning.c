@@ -13,8 +13,9 @@ static GArray *query_ids(Db *db, const char *sql, DbArguments arguments)
 
 char *store_pruning_next_job(Db *db, const char *after)
 {
-    return db_query_text(db, "SELECT job FROM run WHERE stage = 'filed' AND job > $1 ORDER BY job LIMIT 1",
-                         DB_ARGS(DB_TEXT(after)));
+    return db_query_text(
+        db, "SELECT job FROM run WHERE stage = 'filed' AND job > $1 ORDER BY job LIMIT 1",
+        DB_ARGS(DB_TEXT(after)));
 }
 
 int64_t store_pruning_id_behind(Db *db, const char *job, int64_t count)
@@ -25,7 +26,8 @@ int64_t store_pruning_id_behind(Db *db, const char *job, int64_t count)
                             DB_ARGS(DB_TEXT(job), DB_INT(count)), 0);
 }
 
-/* Of several, since a backfill or a stretch puts a new run at an old time, and never the reverse. */
+/* Of several, since a backfill or a stretch puts a new run at an old time, and never the reverse.
+ */
 int64_t store_pruning_id_at(Db *db, DulyTime time)
 {
     return db_query_integer(db,
@@ -37,18 +39,18 @@ int64_t store_pruning_id_at(Db *db, DulyTime time)
 GArray *store_pruning_find_runs(Db *db, const RunPruning *pruning)
 {
     const Cutoff *ordinary = &pruning->ordinary, *failures = &pruning->failures;
-    return query_ids(db,
-                     "SELECT id FROM run WHERE stage = 'filed' AND job = $1 AND id > $2 AND id <= $3"
-                     " AND last_due_at <= $4 AND CASE"
-                     " WHEN state IN ('failed', 'timed_out', 'finished_with_errors', 'missed')"
-                     " THEN id <= $5 OR (id <= $6 AND finished_at < $7)"
-                     " ELSE id <= $8 OR (id <= $9 AND finished_at < $10) END ORDER BY id LIMIT $11",
-                     DB_ARGS(DB_TEXT(pruning->job), DB_INT(pruning->after_id),
-                             DB_INT(MAX(ordinary->surplus_id, ordinary->aged_id)), DB_INT(pruning->now),
-                             DB_INT(failures->surplus_id), DB_INT(failures->aged_id),
-                             DB_INT(failures->ended_before), DB_INT(ordinary->surplus_id),
-                             DB_INT(ordinary->aged_id), DB_INT(ordinary->ended_before),
-                             DB_INT(pruning->limit)));
+    return query_ids(
+        db,
+        "SELECT id FROM run WHERE stage = 'filed' AND job = $1 AND id > $2 AND id <= $3"
+        " AND last_due_at <= $4 AND CASE"
+        " WHEN state IN ('failed', 'timed_out', 'finished_with_errors', 'missed')"
+        " THEN id <= $5 OR (id <= $6 AND finished_at < $7)"
+        " ELSE id <= $8 OR (id <= $9 AND finished_at < $10) END ORDER BY id LIMIT $11",
+        DB_ARGS(DB_TEXT(pruning->job), DB_INT(pruning->after_id),
+                DB_INT(MAX(ordinary->surplus_id, ordinary->aged_id)), DB_INT(pruning->now),
+                DB_INT(failures->surplus_id), DB_INT(failures->aged_id),
+                DB_INT(failures->ended_before), DB_INT(ordinary->surplus_id),
+                DB_INT(ordinary->aged_id), DB_INT(ordinary->ended_before), DB_INT(pruning->limit)));
 }
 
 #define OF_ENDED_RUN " WHERE run_id = (SELECT id FROM run WHERE id = $1 AND finished_at > 0)"
@@ -56,6 +58,7 @@ GArray *store_pruning_find_runs(Db *db, const RunPruning *pruning)
 void store_pruning_remove_run(Db *db, int64_t id)
 {
     store_pruning_remove_log(db, id);
+    db_execute(db, "DELETE FROM run_upload" OF_ENDED_RUN, DB_ARGS(DB_INT(id)));
     db_execute(db, "DELETE FROM attempt" OF_ENDED_RUN, DB_ARGS(DB_INT(id)));
     db_execute(db, "DELETE FROM run_error" OF_ENDED_RUN, DB_ARGS(DB_INT(id)));
     db_execute(db, "DELETE FROM run WHERE id = $1 AND finished_at > 0", DB_ARGS(DB_INT(id)));
@@ -74,7 +77,9 @@ void store_pruning_remove_log(Db *db, int64_t run_id)
     db_execute(db, "DELETE FROM log" OF_ENDED_RUN, DB_ARGS(DB_INT(run_id)));
 }
 
-#define NOT_CURRENT "SELECT id FROM definition EXCEPT SELECT definition_id FROM job" " EXCEPT SELECT before_id FROM audit WHERE before_id > 0"
+#define NOT_CURRENT                                                                                \
+    "SELECT id FROM definition EXCEPT SELECT definition_id FROM job"                               \
+    " EXCEPT SELECT before_id FROM audit WHERE before_id > 0"
 
 GArray *store_pruning_find_definitions(Db *db)
 {
@@ -95,10 +100,10 @@ void store_pruning_remove_nodes(Db *db, DulyTime seen_before)
                DB_ARGS(DB_INT(seen_before)));
 }
 
-char **store_pruning_jobs_with_keep(Db *db)
+char **store_pruning_jobs_mentioning(Db *db, const char *text)
 {
     return db_query_texts(db,
                           "SELECT name FROM job JOIN definition ON definition.id = definition_id"
-                          " WHERE body LIKE '%\"keep\":%'",
-                          DB_NO_ARGS);
+                          " WHERE body LIKE '%' || $1 || '%'",
+                          DB_ARGS(DB_TEXT(text)));
 }

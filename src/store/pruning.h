@@ -10,7 +10,8 @@ char *store_pruning_next_job(Db *db, const char *after);
 /* The id of the run that has `count` newer ones in its job's history, or 0. */
 int64_t store_pruning_id_behind(Db *db, const char *job, int64_t count);
 
-/* The id of a run that was due just before `time`, or 0: runs that ended by then are hardly newer. */
+/* The id of a run that was due just before `time`, or 0: runs that ended by then are hardly newer.
+ */
 int64_t store_pruning_id_at(Db *db, DulyTime time);
 
 /* A run goes if it is at or below `surplus_id`, or ended before `ended_before` and is at or below
@@ -43,5 +44,5 @@ void store_pruning_remove_definition(Db *db, int64_t id);
 /* Forgets nodes that have no process and have not been seen since then. */
 void store_pruning_remove_nodes(Db *db, DulyTime seen_before);
 
-/* The jobs whose definitions may have a `keep` of their own. */
-char **store_pruning_jobs_with_keep(Db *db);
+/* The jobs whose definitions have this text, and perhaps a few more. */
+char **store_pruning_jobs_mentioning(Db *db, const char *text);

@@ -129,7 +129,8 @@ QueueCounts store_queue_count(Db *db)
     QueueCounts counts = {0};
     db_query(db,
              "SELECT count(*) FILTER (WHERE stage NOT IN ('running', 'elsewhere', 'asking')),"
-             " count(*) FILTER (WHERE stage IN ('running', 'elsewhere')), count(*) FILTER (WHERE stage = 'asking')"
+             " count(*) FILTER (WHERE stage IN ('running', 'elsewhere')), count(*) FILTER (WHERE "
+             "stage = 'asking')"
              " FROM run WHERE finished_at = 0",
              DB_NO_ARGS);
     while (db_next_row(db))
@@ -143,7 +144,7 @@ NextEvents store_queue_next_events(Db *db)
     db_query(db,
              "SELECT coalesce((SELECT min(next_due_at) FROM job), $1),"
              " coalesce((SELECT min(wake_at) FROM run WHERE wake_at > 0), $1),"
- " coalesce((SELECT min(look_at) FROM expectation), $1)",
+             " coalesce((SELECT min(look_at) FROM expectation), $1)",
              DB_ARGS(DB_INT(DULY_NEVER)));
     while (db_next_row(db))
         next = (NextEvents){db_integer(db, 0), db_integer(db, 1), db_integer(db, 2)};

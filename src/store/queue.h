@@ -53,7 +53,8 @@ typedef struct {
 
 QueueCounts store_queue_count(Db *db);
 
-/* The earliest moments at which a job is due, a run wakes and an expectation needs a look; or DULY_NEVER. */
+/* The earliest moments at which a job is due, a run wakes and an expectation needs a look; or
+ * DULY_NEVER. */
 typedef struct {
     DulyTime due_at, wake_at, look_at;
 } NextEvents;

@@ -9,8 +9,8 @@
 #define MESSAGE_UPLOAD_TOO_LARGE                                                                   \
     "an upload has at most 256 MiB; import a larger file from a path or URL"
 
-/* How long an upload stays that has no name: after it was begun, and after its runs have ended. */
-#define UPLOAD_KEPT_US (7 * DULY_DAY)
+/* How long an upload stays that no job uses: after it was begun, and after its runs have ended. */
+#define UPLOAD_KEPT_US (2 * DULY_DAY)
 
 typedef struct {
     int64_t id; /* 0 if there is none */

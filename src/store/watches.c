@@ -21,9 +21,15 @@ GPtrArray *store_expectations_due(Db *db, DulyTime until, int64_t limit)
     return due;
 }
 
+char **store_expectations_jobs(Db *db)
+{
+    return db_query_texts(db, "SELECT job FROM expectation ORDER BY job", DB_NO_ARGS);
+}
+
 DulyTime store_expectations_since(Db *db, const char *job)
 {
-    return db_query_integer(db, "SELECT since FROM expectation WHERE job = $1", DB_ARGS(DB_TEXT(job)), 0);
+    return db_query_integer(db, "SELECT since FROM expectation WHERE job = $1",
+                            DB_ARGS(DB_TEXT(job)), 0);
 }
 
 void store_expectations_put(Db *db, const Expectation *expectation)

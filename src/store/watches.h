@@ -14,6 +14,7 @@ typedef struct {
 GPtrArray *store_expectations_due(Db *db, DulyTime until, int64_t limit);
 
 DulyTime store_expectations_since(Db *db, const char *job);
+char **store_expectations_jobs(Db *db);
 void store_expectations_put(Db *db, const Expectation *expectation);
 
 /* One that the job has already keeps its `since`, and is looked at afresh. */

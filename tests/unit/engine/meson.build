@@ -1,4 +1,4 @@
-programs = ['due_times', 'edits', 'faults', 'queues', 'results', 'sqlite_faults', 'zones']
+programs = ['due_times', 'edits', 'faults', 'queues', 'results', 'sqlite_faults', 'upkeep', 'zones']
 support = files('rig/database.c', 'rig/link.c', 'rig/node.c', 'rig/operator.c', 'rig/rig.c',
                 'rig/story.c', 'rig/work.c')
 

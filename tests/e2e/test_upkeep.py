@@ -1,0 +1,76 @@
+"""Housekeeping, the doctor, and what systemd is told."""
+
+import os
+import socket
+from pathlib import Path
+
+import pytest
+
+from harness import wait_for
+
+HOUSEKEEPING = "duly.housekeeping"
+
+
+def later(offset):
+    return {"wrapper": ["faketime", "-f", offset], "env": {"DONT_FAKE_MONOTONIC": 1}}
+
+
+@pytest.mark.parametrize("store", ["duly", "duly_on_postgres"])
+def test_files_go_while_the_run_its_counts_and_its_errors_stay(request, store):
+    duly = request.getfixturevalue(store)
+    duly.write("precious/file", "kept")
+    duly.apply(make={"keep": {"files": "1s"}, "command": (
+        "echo $DULY_RUN_DIR | tee where; echo count.rows=3 >>$DULY_REPORT;"
+        " mkdir -p $DULY_RUN_DIR/a/b; ln -s $PWD/precious $DULY_RUN_DIR/a/link")})
+    run = duly.run("make")
+    folder = Path(duly.lines("where")[0])
+    assert (folder / "a/link/file").exists()
+
+    wait_for(lambda: duly.run(HOUSEKEEPING) and not duly("logs", run["id"]).stdout)
+    assert not folder.exists()
+    assert (duly.folder / "precious/file").read_text() == "kept"
+    assert duly.json("runs", run["id"])["counts"] == {"rows": 3}
+    assert "no longer kept" in duly("logs", run["id"]).stderr
+
+
+def test_ticks_alone_keep_house_and_it_shows_in_the_history_only(duly):
+    duly.apply(job={"command": "true"})
+    duly("config", "set", "keep.runs_per_job", 2)
+    ids = [duly.run("job")["id"] for _ in range(4)]
+    duly("tick", "--group", "other", **later("+2h"))
+    assert [run["id"] for run in duly.runs("job")] == ids[2:]
+    assert [run["counts"]["runs"] for run in duly.runs(HOUSEKEEPING, "succeeded")] == [2]
+    assert list(duly.jobs()) == list(duly.json("dump")["jobs"]) == ["job"]
+    assert "built in" in duly.refuses("remove", HOUSEKEEPING)
+
+
+def test_an_upload_that_no_job_uses_goes_after_two_days(duly):
+    duly("upload", "add", "spare", duly.write("spare.csv", "a\n1\n"))
+    duly("tick", **later("+24h"))
+    duly("tick", **later("+47h"))
+    assert [upload["name"] for upload in duly.json("upload", "list")] == ["spare"]
+    duly("tick", **later("+49h"))
+    assert duly.json("upload", "list") == []
+
+
+def test_the_doctor_finds_an_open_store_a_missing_launcher_and_a_missing_folder(duly):
+    def findings(**options):
+        return {finding["check"]: finding for finding in duly.json("doctor", **options)["findings"]}
+
+    duly.apply(job={"command": "true", "dir": "/no/such/folder"})
+    assert "/no/such/folder" in findings()["jobs"]["message"]
+    assert findings(env={"DULY_LAUNCHER": "/no/such"}, status=1)["launcher"]["level"] == "problem"
+    os.chmod(duly.store, 0o666)
+    assert "Other accounts may use" in duly("doctor", status=1).stdout
+
+
+def test_systemd_hears_of_readiness_of_progress_and_of_stopping(duly):
+    with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as systemd:
+        systemd.bind(str(duly.folder / "notify"))
+        systemd.settimeout(60)
+        service = duly.serve(env={"NOTIFY_SOCKET": duly.folder / "notify", "WATCHDOG_USEC": 300000})
+        heard = [systemd.recv(100) for _ in range(4)]
+        assert heard.count(b"READY=1") == 1 and heard.count(b"WATCHDOG=1") == 3
+        service.terminate()
+        assert b"STOPPING=1" in iter(lambda: systemd.recv(100), None)
+        service.finish()

@@ -1,0 +1,233 @@
+/* Work that reports in from elsewhere, what is expected of jobs, and how long history stays. */
+#include "engine/expectations.h"
+#include "engine/pings.h"
+#include "engine/retention.h"
+#include "rig/story.h"
+
+#define HOURLY_PING "'schedule': '0 * * * *', 'ping': true"
+
+static Rig *serve_job(const char *keys)
+{
+    Rig *rig = story_begin();
+    serve(rig, "one");
+    put(rig, "a", keys);
+    return rig;
+}
+
+static void ping(Rig *rig, PingSignal signal)
+{
+    g_autoptr(JobRecord) record = operator_find_job(rig, "a");
+    Turn turn;
+    operator_begin(rig, &turn);
+    g_autoptr(Run) run = pings_hear(&turn, record, signal, NULL, NULL);
+    g_assert_nonnull(run);
+    operator_commit(rig, &turn);
+    rig_pass(rig, 0);
+}
+
+static void silence_past_the_grace_is_a_failure(void)
+{
+    g_autoptr(Rig) rig = serve_job(HOURLY_PING);
+    rig_pass(rig, MINUTES(69));
+    assert_waiting(rig, 1, "a ping, until 2027-03-01 13:10:00 UTC");
+    ping(rig, PING_SUCCESS);
+    rig_pass(rig, MINUTES(62));
+    assert_history(rig, "a", "13:00:00 succeeded, 14:00:00 failed");
+    assert_message(rig, 2, "No ping came within its grace");
+    assert_starts(rig, "");
+}
+
+static void work_that_has_started_is_waited_for_until_its_timeout(void)
+{
+    g_autoptr(Rig) rig = serve_job(HOURLY_PING ", 'timeout': '30m'");
+    rig_pass(rig, HOURS(1));
+    ping(rig, PING_START);
+    rig_pass(rig, MINUTES(29));
+    assert_history(rig, "a", "13:00:00 running");
+    ping(rig, PING_FAILURE);
+    rig_pass(rig, MINUTES(31));
+    ping(rig, PING_START);
+    rig_pass(rig, MINUTES(31));
+    assert_history(rig, "a", "13:00:00 failed, 14:00:00 timed_out");
+}
+
+static void a_ping_from_a_clock_that_is_ahead_counts_for_the_coming_time(void)
+{
+    g_autoptr(Rig) rig = serve_job(HOURLY_PING);
+    rig_pass(rig, MINUTES(20));
+    ping(rig, PING_SUCCESS);
+    rig_pass(rig, MINUTES(40) - SECONDS(5));
+    ping(rig, PING_SUCCESS);
+    rig_pass(rig, MINUTES(30));
+    assert_history(rig, "a", "12:20:00 succeeded, 13:00:00 succeeded");
+}
+
+static void a_pings_interval_counts_from_the_last_ping(void)
+{
+    g_autoptr(Rig) rig = serve_job("'schedule': 'every 1h', 'ping': true");
+    rig_pass(rig, MINUTES(25));
+    ping(rig, PING_SUCCESS);
+    rig_pass(rig, MINUTES(71));
+    assert_history(rig, "a", "12:25:00 succeeded, 13:25:00 failed");
+}
+
+static const char *complaint(Rig *rig)
+{
+    g_autoptr(JobRecord) record = operator_find_job(rig, "a");
+    Turn turn;
+    operator_begin(rig, &turn);
+    g_autoptr(Job) job = turn_parse_job(&turn, record, NULL);
+    g_autofree char *sentence = expectations_complaint(&turn, record, job);
+    operator_commit(rig, &turn);
+    return g_intern_string(sentence);
+}
+
+#define TOLD ", 'notify': {'webhook': 'http://127.0.0.1:9/'}"
+
+static int64_t notice_count(Rig *rig)
+{
+    return operator_query(rig, "SELECT count(*) FROM notice");
+}
+
+static void a_job_without_a_success_for_too_long_is_overdue_until_it_has_one(void)
+{
+    g_autoptr(Rig) rig = serve_job("'command': 'ok', 'expect': '2h'" TOLD);
+    rig_pass(rig, HOURS(1));
+    run_now(rig, "a");
+    rig_pass(rig, HOURS(2) - SECONDS(1));
+    g_assert_null(complaint(rig));
+    g_assert_cmpint(notice_count(rig), ==, 0);
+    rig_pass(rig, SECONDS(2));
+    g_assert_cmpstr(complaint(rig), ==, "No success for more than 2h");
+    g_assert_cmpint(notice_count(rig), ==, 1);
+    run_now(rig, "a");
+    g_assert_null(complaint(rig));
+}
+
+static void nothing_is_expected_during_a_pause(void)
+{
+    g_autoptr(Rig) rig = serve_job("'command': 'ok', 'expect': '2h'" TOLD);
+    operator_pause(rig, "a", DULY_NEVER);
+    rig_pass(rig, HOURS(5));
+    operator_pause(rig, "a", 0);
+    rig_pass(rig, HOURS(1));
+    g_assert_cmpint(notice_count(rig), ==, 0);
+    rig_pass(rig, HOURS(1));
+    g_assert_cmpint(notice_count(rig), ==, 1);
+}
+
+static void a_run_that_takes_too_long_is_told_of_while_it_goes_on(void)
+{
+    g_autoptr(Rig) rig = serve_job("'command': 'holds', 'expect': {'duration': '10m'}" TOLD);
+    rig_pass(rig, MINUTES(7));
+    run_now(rig, "a");
+    rig_pass(rig, MINUTES(10) - SECONDS(1));
+    g_assert_cmpint(notice_count(rig), ==, 0);
+    rig_pass(rig, SECONDS(2));
+    g_assert_cmpstr(complaint(rig), ==, "Run 1 has taken more than 10m");
+    g_assert_cmpint(notice_count(rig), ==, 1);
+    assert_history(rig, "a", "12:07:00 running");
+}
+
+static bool go_on(Retention *retention G_GNUC_UNUSED, int64_t worked_us G_GNUC_UNUSED,
+                  GError **error G_GNUC_UNUSED)
+{
+    return true;
+}
+
+static int64_t prune(Rig *rig)
+{
+    Retention retention = {rig->desk, go_on};
+    g_assert_true(retention_prune(&retention, NULL));
+    return retention.removed_runs;
+}
+
+static guint run_count(Rig *rig, const char *job)
+{
+    g_autoptr(GPtrArray) runs = operator_list_runs(rig, job);
+    return runs->len;
+}
+
+static void history_levels_off_around_a_run_that_is_stuck(void)
+{
+    g_autoptr(Rig) rig = serve_job("'command': 'holds'");
+    operator_set(rig, SECTION_CONFIG, "keep.runs_per_job", "50");
+    run_now(rig, "a");
+    put(rig, "b", "'schedule': '* * * * * *', 'command': 'ok'");
+    put(rig, "c", "'schedule': '* * * * * *', 'command': 'fails'");
+    for (int round = 0; round < 2; round++) {
+        rig_pass(rig, SECONDS(600));
+        prune(rig);
+        g_assert_cmpuint(run_count(rig, "b"), ==, 50);
+        g_assert_cmpuint(run_count(rig, "c"), ==, 50 * FAILURES_KEPT_FACTOR);
+    }
+    assert_history(rig, "a", "12:00:00 running");
+    g_assert_cmpuint(rig->works->len, ==, 1 + 2 * 1200);
+}
+
+static void old_runs_go_but_failures_stay_longer_and_the_last_ones_always(void)
+{
+    g_autoptr(Rig) rig = serve_job("'schedule': '* * * * *', 'command': 'ok', 'keep': '20m'");
+    put(rig, "b", "'schedule': '* * * * *', 'command': 'fails', 'keep': '20m'");
+    put(rig, "c", "'schedule': '* * * * *', 'command': 'ok'");
+    rig_pass(rig, MINUTES(100) + SECONDS(30));
+    prune(rig);
+    g_assert_cmpuint(run_count(rig, "a"), ==, 20);
+    g_assert_cmpuint(run_count(rig, "b"), ==, 80);
+    g_assert_cmpuint(run_count(rig, "c"), ==, 100);
+    operator_switch(rig, "a", false);
+    rig_pass(rig, MINUTES(30));
+    prune(rig);
+    g_assert_cmpuint(run_count(rig, "a"), ==, LAST_RUNS_KEPT);
+}
+
+static void a_definition_stays_while_a_run_has_it(void)
+{
+    g_autoptr(Rig) rig = serve_job("'command': 'fails'");
+    run_now(rig, "a");
+    put(rig, "a", "'command': 'never run'");
+    put(rig, "a", "'command': 'ok'");
+    prune(rig);
+    g_assert_cmpint(operator_query(rig, "SELECT count(*) FROM definition"), ==, 2);
+    act(rig, ACT_RETRY, 1);
+    assert_starts(rig, "a a");
+}
+
+static DulyTime waits_until(Rig *rig)
+{
+    DulyTime until;
+    g_assert_true(retention_check_clock(&(Retention){rig->desk, go_on}, &until, NULL));
+    return until;
+}
+
+static void nothing_is_removed_for_a_day_after_the_clock_has_jumped(void)
+{
+    g_autoptr(Rig) rig = story_begin();
+    g_assert_cmpint(waits_until(rig), ==, 0);
+    rig_pass(rig, HOURS(24));
+    g_assert_cmpint(waits_until(rig), ==, 0);
+    rig_step_clocks(rig, HOURS(24 * 365));
+    DulyTime day_later = rig_now(rig) + DULY_DAY;
+    g_assert_cmpint(waits_until(rig), ==, day_later);
+    rig_pass(rig, HOURS(23));
+    g_assert_cmpint(waits_until(rig), ==, day_later);
+    rig_pass(rig, HOURS(30));
+    g_assert_cmpint(waits_until(rig), ==, 0);
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    ADD_TEST(silence_past_the_grace_is_a_failure);
+    ADD_TEST(work_that_has_started_is_waited_for_until_its_timeout);
+    ADD_TEST(a_ping_from_a_clock_that_is_ahead_counts_for_the_coming_time);
+    ADD_TEST(a_pings_interval_counts_from_the_last_ping);
+    ADD_TEST(a_job_without_a_success_for_too_long_is_overdue_until_it_has_one);
+    ADD_TEST(nothing_is_expected_during_a_pause);
+    ADD_TEST(a_run_that_takes_too_long_is_told_of_while_it_goes_on);
+    ADD_TEST(history_levels_off_around_a_run_that_is_stuck);
+    ADD_TEST(old_runs_go_but_failures_stay_longer_and_the_last_ones_always);
+    ADD_TEST(a_definition_stays_while_a_run_has_it);
+    ADD_TEST(nothing_is_removed_for_a_day_after_the_clock_has_jumped);
+    return g_test_run();
+}
