@@ -44,6 +44,8 @@ static void add_next_cell(Table *table, const json_t *job)
         table_add(table, DIM, "disabled");
     else if (json_member_is_true(job, "paused"))
         table_add(table, YELLOW, "paused");
+    else if (json_member_text(job, "overdue"))
+        table_add(table, RED, "overdue");
     else if (next && next < g_get_real_time() - DULY_SECOND)
         table_addf(table, YELLOW, "due %s", present_distance(next).text);
     else

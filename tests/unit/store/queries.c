@@ -26,8 +26,8 @@ static void a_job_reads_back_as_it_was_written(Rig *rig)
     record.error = "broken";
     record.stretch_cause = -1;
     store_jobs_save_schedule(db, &record);
-    store_jobs_note_run(db, record.name, 5, 100);
-    store_jobs_note_run(db, record.name, 6, 0);
+    store_jobs_note_run(db, record.name, 5, 100, 0);
+    store_jobs_note_run(db, record.name, 6, 0, 0);
     add_run(db, 6, record.name, STAGE_READY);
 
     g_autoptr(JobRecord) found = store_jobs_find(db, record.name);
