@@ -45,7 +45,7 @@ static void run_queries(Db *db, bool is_strict)
     CHECK(g_ptr_array_unref(store_jobs_due(db, DULY_NEVER, 3)));
     CHECK(g_ptr_array_unref(store_jobs_broken(db)));
     CHECK(job_record_free(store_jobs_find(db, "job7")));
-    CHECK(store_jobs_note_run(db, "job7", 1, 1), 0);
+    CHECK(store_jobs_note_run(db, "job7", 1, 1, 1));
     commit(db);
 }
 
