@@ -11,7 +11,8 @@ SAMPLES = 10
 def lateness_ms(stamps):
     """Of an every-second job's next starts."""
     seen = len(read_stamps(stamps))
-    return statistics.median(stamp % 1 for stamp in await_stamps(stamps, seen + SAMPLES)[seen:]) * 1e3
+    fresh = await_stamps(stamps, seen + SAMPLES)[seen:]
+    return statistics.median(stamp % 1 for stamp in fresh) * 1e3
 
 
 def time_line(build_dir, waiting):

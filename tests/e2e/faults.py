@@ -59,8 +59,8 @@ class Trial:
 
     def serve(self, host):
         store = self.cluster.store.replace(f":{self.server.port}/", f":{self.proxies[host].port}/")
-        self.nodes[host] = self.cluster.start("serve", "--listen", "off", "--quiet", "--slots", "64",
-                                              host=host, store=store)
+        self.nodes[host] = self.cluster.start("serve", "--listen", "off", "--quiet", host=host,
+                                              store=store)
 
     def busiest_host(self):
         """The one with the long run, if any: trouble there tests the most."""

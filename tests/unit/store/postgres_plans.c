@@ -1,5 +1,6 @@
 /* The scheduler's queries read a handful of rows, whatever the planner believes of the tables. */
 #include "rig.h"
+#include "store/pruning.h"
 #include "store/queue.h"
 
 #define MAX_READS 100
@@ -45,6 +46,9 @@ static void run_queries(Db *db, bool is_strict)
     CHECK(g_ptr_array_unref(store_jobs_due(db, DULY_NEVER, 3)));
     CHECK(g_ptr_array_unref(store_jobs_broken(db)));
     CHECK(job_record_free(store_jobs_find(db, "job7")));
+    CHECK(store_pruning_id_behind(db, "rare", 5));
+    CHECK(g_free(store_pruning_next_job(db, "job7")));
+    CHECK(store_pruning_remove_run(db, 7));
     CHECK(store_jobs_note_run(db, "job7", 1, 1, 1));
     commit(db);
 }
