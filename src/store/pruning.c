@@ -18,11 +18,12 @@ char *store_pruning_next_job(Db *db, const char *after)
         DB_ARGS(DB_TEXT(after)));
 }
 
+/* The searches by job are worded so that only the index by job can serve them. */
 int64_t store_pruning_id_behind(Db *db, const char *job, int64_t count)
 {
     return db_query_integer(db,
-                            "SELECT id FROM run WHERE stage = 'filed' AND job = $1"
-                            " ORDER BY id DESC LIMIT 1 OFFSET $2",
+                            "SELECT id FROM run WHERE stage = 'filed' AND job BETWEEN $1 AND $1"
+                            " ORDER BY job DESC, id DESC LIMIT 1 OFFSET $2",
                             DB_ARGS(DB_TEXT(job), DB_INT(count)), 0);
 }
 
@@ -41,11 +42,12 @@ GArray *store_pruning_find_runs(Db *db, const RunPruning *pruning)
     const Cutoff *ordinary = &pruning->ordinary, *failures = &pruning->failures;
     return query_ids(
         db,
-        "SELECT id FROM run WHERE stage = 'filed' AND job = $1 AND id > $2 AND id <= $3"
+        "SELECT id FROM run WHERE stage = 'filed' AND (job, id) > ($1, $2) AND (job, id) <= ($1, "
+        "$3)"
         " AND last_due_at <= $4 AND CASE"
         " WHEN state IN ('failed', 'timed_out', 'finished_with_errors', 'missed')"
         " THEN id <= $5 OR (id <= $6 AND finished_at < $7)"
-        " ELSE id <= $8 OR (id <= $9 AND finished_at < $10) END ORDER BY id LIMIT $11",
+        " ELSE id <= $8 OR (id <= $9 AND finished_at < $10) END ORDER BY job, id LIMIT $11",
         DB_ARGS(DB_TEXT(pruning->job), DB_INT(pruning->after_id),
                 DB_INT(MAX(ordinary->surplus_id, ordinary->aged_id)), DB_INT(pruning->now),
                 DB_INT(failures->surplus_id), DB_INT(failures->aged_id),
