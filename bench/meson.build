@@ -1,3 +1,6 @@
 executable('bench-next-due', 'next_due/next_due.c', dependencies: core)
 executable('bench-calendar-costs', 'next_due/calendar_costs.c', dependencies: core)
 executable('bench-spawn', 'commands/spawn.c')
+executable('bench-http-bare', 'http_jobs/bare.c', dependencies: core)
+executable('bench-http-server', 'http_jobs/server.c',
+  dependencies: [libraries, dependency('libevent_extra')])

@@ -57,6 +57,10 @@ static void add_json_spellings(Mask *mask, const char *value)
         g_autofree char *quoted = json_dumps(string, JSON_ENCODE_ANY | styles[i]);
         quoted[strlen(quoted) - 1] = '\0';
         add_spelling(mask, quoted + 1);
+        for (char *escape = quoted; (escape = strchr(escape, '\\')); escape += 2)
+            for (size_t digit = 2; escape[1] == 'u' && digit < 6; digit++)
+                escape[digit] = g_ascii_tolower(escape[digit]);
+        add_spelling(mask, quoted + 1);
     }
 }
 

@@ -1,1 +1,2 @@
 programs = ['duration', 'text']
+programs += ['mask']

@@ -1,2 +1,3 @@
 programs += ['job', 'problem']
 programs += ['owed', 'run']
+programs += ['job_http']
