@@ -25,13 +25,13 @@ static void limit_protocols(const Libcurl *curl, CURL *handle, const char *proto
     static const struct {
         const char *name;
         long bit;
-    } KNOWN[] = {{"http", CURLPROTO_HTTP},  {"https", CURLPROTO_HTTPS}, {"ftp", CURLPROTO_FTP},
+    } known[] = {{"http", CURLPROTO_HTTP},  {"https", CURLPROTO_HTTPS}, {"ftp", CURLPROTO_FTP},
                  {"ftps", CURLPROTO_FTPS},  {"sftp", CURLPROTO_SFTP},   {"smtp", CURLPROTO_SMTP},
                  {"smtps", CURLPROTO_SMTPS}};
     g_auto(GStrv) names = g_strsplit(protocols, ",", -1);
     long bits = 0;
-    for (size_t i = 0; i < G_N_ELEMENTS(KNOWN); i++)
-        bits |= g_strv_contains((const char *const *)names, KNOWN[i].name) ? KNOWN[i].bit : 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(known); i++)
+        bits |= g_strv_contains((const char *const *)names, known[i].name) ? known[i].bit : 0;
     curl->curl_easy_setopt(handle, CURLOPT_PROTOCOLS, bits);
     curl->curl_easy_setopt(handle, CURLOPT_REDIR_PROTOCOLS, bits);
 #endif

@@ -185,13 +185,13 @@ static void task_free(void *data)
 /* For a task that has no thread, or whose thread has ended. */
 static void finish(Task *task)
 {
-    static const RunState STATES[] = {RUN_FAILED, RUN_CANCELLED, RUN_TIMED_OUT, RUN_FAILED};
+    static const RunState states[] = {RUN_FAILED, RUN_CANCELLED, RUN_TIMED_OUT, RUN_FAILED};
     Outcome outcome = task->outcome;
     g_autoptr(GError) cause = NULL;
     if (outcome.state != RUN_SUCCEEDED) {
         if (!task->stop || task_may_go_on(task, &cause))
             cause = g_steal_pointer(&task->failure);
-        outcome.state = STATES[task->stop];
+        outcome.state = states[task->stop];
         outcome.message = cause ? cause->message : "Failed";
         outcome.overrules_report = true;
         outcome.was_interrupted = task->stop == STOP_LEASE;

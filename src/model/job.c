@@ -112,7 +112,7 @@ static void read_keys(const Part *definition)
     fill_dependent_defaults(job);
     ((OwnedJob *)job)->blocks = reading->blocks;
     if (job->name && !job->kind && !reading->kind_misspelt)
-        part_problem(definition, PROBLEM_ERROR, "a job needs a \"command\" or a \"handler\"")
+        part_problem(definition, PROBLEM_ERROR, "a job needs a \"command\", or a key such as \"http\" or \"sql\" in its place")
             ->at_name = true;
 }
 

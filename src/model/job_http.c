@@ -163,17 +163,17 @@ static json_t *read_size(const Part *part)
     static const struct {
         const char *name;
         int64_t bytes;
-    } UNITS[] = {{"B", 1}, {"kB", 1000}, {"MB", 1000000}, {"KiB", 1 << 10}, {"MiB", 1 << 20}};
+    } units[] = {{"B", 1}, {"kB", 1000}, {"MB", 1000000}, {"KiB", 1 << 10}, {"MiB", 1 << 20}};
     g_autoptr(json_t) given = part_to_line(part, JOB_MAX_LABEL);
     if (!given)
         return NULL;
     char *unit = NULL;
     int64_t count = g_ascii_strtoll(json_string_value(given), &unit, 10);
-    for (size_t i = 0; i < G_N_ELEMENTS(UNITS); i++) {
-        if (g_ascii_strcasecmp(unit + strspn(unit, " "), UNITS[i].name) == 0 && count > 0 &&
-            count <= MOST_BYTES / UNITS[i].bytes) {
-            part_store_number(part, count * UNITS[i].bytes);
-            return json_sprintf("%" G_GINT64_FORMAT "%s", count, UNITS[i].name);
+    for (size_t i = 0; i < G_N_ELEMENTS(units); i++) {
+        if (g_ascii_strcasecmp(unit + strspn(unit, " "), units[i].name) == 0 && count > 0 &&
+            count <= MOST_BYTES / units[i].bytes) {
+            part_store_number(part, count * units[i].bytes);
+            return json_sprintf("%" G_GINT64_FORMAT "%s", count, units[i].name);
         }
     }
     return part_expected(part, "a size with its unit, such as 500kB or 20MiB, up to 256MiB");

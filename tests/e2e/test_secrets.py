@@ -76,7 +76,7 @@ def test_a_secret_is_found_nowhere(duly):
     assert "*** ***\nhalf *** done\n" in duly("logs", "job").stdout
 
     commands = [["logs", 1], ["runs"], ["show", 1], ["show", "job"], ["list"], ["dump"],
-                ["why", "job"], ["status"], ["secret", "list"]]
+                ["why", "job"], ["status"], ["secret", "list"], ["audit"]]
     answers = [duly(*command, "--json", status=None) for command in commands]
     duly("backup", "store.db.copy")
     files = [path.read_bytes() for path in duly.folder.glob("store.db*") if path.is_file()]

@@ -184,16 +184,16 @@ static void state_is_kept_only_for_the_next_chunk_of_the_same_attempt(void)
 {
     static const struct {
         int attempt, chunk, inherited, destroyed;
-    } STEPS[] = {{1, 0, 0, 0}, {1, 1, 1, 0}, {2, 2, 1, 1}, {2, 4, 1, 3}};
+    } steps[] = {{1, 0, 0, 0}, {1, 1, 1, 0}, {2, 2, 1, 1}, {2, 4, 1, 3}};
     g_auto(Rig) rig = rig_new();
-    for (size_t i = 0; i < G_N_ELEMENTS(STEPS); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(steps); i++) {
         Call *call = new_call(&rig, "'lease': '1h'");
-        call->run->attempt = STEPS[i].attempt;
-        call->run->chunk = STEPS[i].chunk;
+        call->run->attempt = steps[i].attempt;
+        call->run->chunk = steps[i].chunk;
         tasks_start(rig.tasks, call, keep_state, NULL, NULL);
         await_end(&rig, call);
-        g_assert_cmpint(inherited_count, ==, STEPS[i].inherited);
-        g_assert_cmpint(destroyed_count, ==, STEPS[i].destroyed);
+        g_assert_cmpint(inherited_count, ==, steps[i].inherited);
+        g_assert_cmpint(destroyed_count, ==, steps[i].destroyed);
     }
 }
 

@@ -189,7 +189,7 @@ static const struct {
     const char *definition, *key, *words;
 } MISTAKES[] = {
     {"'x'", "", "expected keys"},
-    {"{}", "", "needs a \"command\" or a \"handler\""},
+    {"{}", "", "needs a \"command\", or a key such as"},
     {"{'comand': 'x'}", "/comand", "did you mean \"command\"?"},
     {"{'command': 'x', 'cron': '@daily'}", "/cron", "did you mean \"schedule\"?"},
     {"{'command': 'x', 'retry': {'atempts': 2}}", "/retry/atempts", "did you mean \"attempts\"?"},

@@ -1,2 +1,3 @@
 programs = ['postgres', 'postgres_plans', 'queries', 'transactions']
 support = files('rig.c')
+programs += ['uploads']
