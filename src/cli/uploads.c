@@ -54,8 +54,9 @@ json_t *cli_call_with_upload(Cli *cli, const char *operation, json_t *input, con
     bool sent = send_file(cli, path, &id);
     json_object_set_new(input, "upload", json_integer(id));
     json_t *result = sent ? cli_call(cli, operation, json_incref(owned)) : NULL;
+    g_autoptr(json_t) draft = json_pack("{sI}", "upload", id);
     if (!result && id)
-        json_decref(service_call(cli->service, "uploads.discard", input, NULL));
+        json_decref(service_call(cli->service, "uploads.discard", draft, NULL));
     return result;
 }
 

@@ -234,6 +234,7 @@ void commands_start(Commands *commands, Call *call, const Command *command, bool
     const Account *account = account_of(commands, job, &error);
     g_autofree char *run_dir = account ? run_dir_of(commands, call->run, account, &error) : NULL;
     if (!run_dir) {
+        g_assert(error);
         done(context, call, &(Outcome){RUN_FAILED, error->message, true, .exit_code = -1}, "");
         return;
     }
