@@ -2,3 +2,4 @@ core_sources += files('clock.c', 'duration.c', 'error.c', 'json.c', 'library.c',
 core_sources += files('mask.c')
 core_sources += files('address.c')
 core_sources += files('folder.c')
+core_sources += files('file.c')

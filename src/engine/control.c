@@ -45,6 +45,9 @@ bool control_run(Turn *turn, JobRecord *record, const ManualRun *options, GPtrAr
         g_prefix_error(error, "job \"%s\": ", record->name);
         return false;
     }
+    if (options->dry_run && job->dry_run_obstacle)
+        return error_set(error, DULY_ERROR_INVALID, "job \"%s\" has no dry run: %s", job->name,
+                         job->dry_run_obstacle);
     if (options->dry_run && !job->can_dry_run)
         return error_set(error, DULY_ERROR_INVALID,
                          "job \"%s\" has no dry run. Give it `dry_run: true` if it honours "

@@ -242,6 +242,10 @@ void commands_start(Commands *commands, Call *call, const Command *command, bool
     g_hash_table_insert(commands->running, &call->run->token, g_memdup2(&running, sizeof running));
 
     g_auto(GStrv) env = environment_for_call(call, account, run_dir);
+    for (const char *const *variable = command->env; variable && *variable; variable++) {
+        g_auto(GStrv) parts = g_strsplit(*variable, "=", 2);
+        env = g_environ_setenv(env, parts[0], parts[1], true);
+    }
     g_autofree char *dir = working_dir_of(job, account);
     const char *shell_argv[] = {job->shell ? job->shell : DEFAULT_SHELL, "-c", command->line, NULL};
     Launch launch = {

@@ -28,5 +28,5 @@ typedef struct {
     void (*stop)(const KindHost *host, Call *call);
 } Kind;
 
-extern const Kind COMMAND_KIND;
+extern const Kind COMMAND_KIND, SQL_KIND, BACKUP_KIND;
 extern const Kind HOUSEKEEPING_KIND;

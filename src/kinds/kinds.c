@@ -1,11 +1,13 @@
 #include "kinds/kinds.h"
 
 #include "kinds/commands.h"
+#include "kinds/database/precondition.h"
 #include "kinds/http/requests.h"
 #include "kinds/secrets.h"
 #include "kinds/tasks.h"
 
-static const Kind *const KINDS[] = {&HOUSEKEEPING_KIND, &COMMAND_KIND, &HTTP_KIND};
+static const Kind *const KINDS[] = {&HOUSEKEEPING_KIND, &COMMAND_KIND, &SQL_KIND, &BACKUP_KIND,
+                                    &HTTP_KIND};
 
 static const Kind *find_kind(const char *name)
 {
@@ -44,6 +46,14 @@ static void on_precondition(const void *host, Call *call, const Outcome *outcome
     call_end(call, &refusal);
 }
 
+static void on_query(const void *host, Call *call, const Outcome *outcome)
+{
+    Outcome judged = *outcome;
+    const char *finding = outcome->state == RUN_FAILED ? precondition_finding(outcome) : NULL;
+    judged.exit_code = finding ? 1 : -1;
+    on_precondition(host, call, &judged, finding ? finding : "");
+}
+
 static void start(Executor *executor, Call *call)
 {
     const KindHost *host = &((Kinds *)executor)->host;
@@ -56,6 +66,8 @@ static void start(Executor *executor, Call *call)
     const Command *check = &call->job->precondition.command;
     if (call->is_first && (check->line || check->argv))
         commands_start(host->commands, call, check, false, on_precondition, host);
+    else if (call->is_first && call->job->precondition.query)
+        tasks_start(host->tasks, call, precondition_ask, on_query, host);
     else
         find_kind(call->job->kind)->start(host, call);
 }

@@ -45,3 +45,11 @@ const char *secrets_text(const Call *call, TextOrSecret value)
 {
     return value.secret ? json_member_text(call->secrets, value.secret) : value.text;
 }
+
+DeclaredConnection secrets_connection(const Call *call, const char *name)
+{
+    const json_t *declared = declared_find(call->declared, DECLARED_CONNECTION, name);
+    TextOrSecret password = text_or_secret(json_object_get(declared, "password"));
+    return (DeclaredConnection){name, json_member_text(declared, "url"),
+                                secrets_text(call, password)};
+}

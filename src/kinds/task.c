@@ -36,10 +36,7 @@ const json_t *task_declared(const Task *task, DeclarationKind kind, const char *
 
 DeclaredConnection task_connection(const Task *task, const char *name)
 {
-    const json_t *declared = task_declared(task, DECLARED_CONNECTION, name);
-    TextOrSecret password = text_or_secret(json_object_get(declared, "password"));
-    return (DeclaredConnection){name, json_member_text(declared, "url"),
-                                task_text(task, &password)};
+    return secrets_connection(task->call, name);
 }
 
 static Account *account_for_files(const Tasks *tasks, GError **error)

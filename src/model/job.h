@@ -31,6 +31,7 @@
 #define JOB_MAX_HOSTS 2000
 
 #define JOB_DEFAULT_GROUP "default"
+#define JOB_DATA_GROUP "data" /* of exports, imports and backups */
 
 /* The built-in job, and its group, which every process serves. */
 #define HOUSEKEEPING_JOB "duly.housekeeping"
@@ -72,6 +73,7 @@ typedef enum {
 typedef struct {
     const char *line;
     const char **argv;
+    const char *const *env; /* NAME=value, beyond the job's own; or NULL */
 } Command;
 
 /* A file on a server. Paths are as written. Each member may be NULL. */
@@ -140,12 +142,14 @@ typedef struct {
     Keep keep;    /* 0 for the store's setting */
     bool is_ping; /* no node runs it: its work is done elsewhere */
     bool can_dry_run;
+    const char *dry_run_obstacle; /* why no key can give it a dry run, or NULL */
     Command dry_run_command;
     const bool *warn_exit_codes; /* indexed by exit code, 0 to 255 */
     struct {
         Command command;
-        bool skips;          /* the run is skipped rather than failed */
-        const char *message; /* or NULL for the command's last line of output */
+        const char *connection, *query; /* in the place of the command, or NULL */
+        bool skips;                     /* the run is skipped rather than failed */
+        const char *message;            /* or NULL for the command's last line of output */
     } precondition;
     struct {
         NotifyWhen when;
@@ -153,6 +157,18 @@ typedef struct {
         const char *email; /* a list for address_parse_list, or NULL */
         TextOrSecret webhook, slack;
     } notify;
+
+    struct {
+        const char *connection;
+        const char *script, *file; /* one is NULL */
+        const json_t *params;      /* or NULL */
+        bool in_transaction, fails_if_rows;
+    } sql;
+    struct {
+        const char *connection; /* or NULL for Duly's own store */
+        const char *folder;
+        int keep; /* or 0 for all */
+    } backup;
 
     Command command;
     HttpJob http;

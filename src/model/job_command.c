@@ -8,15 +8,31 @@
 static const char *const OTHERWISES[] = {"fail", "skip", NULL};
 
 const Key PRECONDITION_KEYS[] = {
-    {"command", read_command, "Must exit with 0", STORED_IN(precondition.command),
-     .required = true},
-    {"query", read_unsupported, "Must return a row"},
+    {"command", read_command, "Must exit with 0", STORED_IN(precondition.command)},
+    {"connection", read_connection_name, "Where the query runs",
+     STORED_IN(precondition.connection)},
+    {"query", read_sql_text, "Must return a row whose first value is not 0, false or NULL",
+     STORED_IN(precondition.query)},
     {"otherwise", read_choice, "Whether the run fails or is skipped", STORED_IN(precondition.skips),
      .choices = OTHERWISES},
     {"message", read_text, "The run's message when it does not hold",
      STORED_IN(precondition.message), .most = JOB_MAX_TEXT},
     {NULL},
 };
+
+json_t *read_precondition(const Part *part)
+{
+    guint known_problems = part->reading->problems->len;
+    json_t *canonical = read_mapping(part);
+    if (part->reading->problems->len > known_problems)
+        return canonical;
+    bool has_query = definition_has(canonical, "query");
+    if (has_query == definition_has(canonical, "command"))
+        part_fail(part, "expected either \"command\" or \"query\"");
+    else if (has_query != definition_has(canonical, "connection"))
+        part_fail(part, "\"query\" and \"connection\" go together");
+    return canonical;
+}
 
 static json_t *read_argument(const Part *part)
 {
@@ -62,8 +78,11 @@ json_t *read_command(const Part *part)
 json_t *read_dry_run(const Part *part)
 {
     Job *job = part->reading->job;
-    if (part_is_boolean(part, &job->can_dry_run))
-        return json_boolean(job->can_dry_run);
+    bool truth = false;
+    if (part_is_boolean(part, &truth)) {
+        job->can_dry_run = truth && !job->dry_run_obstacle;
+        return json_boolean(truth);
+    }
     job->can_dry_run = true;
     return read_command(part);
 }

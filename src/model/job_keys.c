@@ -32,8 +32,9 @@ static const char *needs_command(const json_t *definition, const json_t *value G
 
 static const char *needs_process(const json_t *definition, const json_t *value)
 {
-    bool fits = !needs_command(definition, value) || definition_has(definition, "precondition");
-    return fits ? NULL : "applies only to a job with a command or a precondition";
+    bool fits = !needs_command(definition, value) || definition_has(definition, "precondition") ||
+                definition_has(definition, "backup");
+    return fits ? NULL : "applies only to a job with a command or a precondition, or to a backup";
 }
 
 static const char *dir_misfit(const json_t *definition, const json_t *value)
@@ -96,11 +97,11 @@ const Key JOB_KEYS[] = {
     {"handler", read_mapping, "A function in an application", .members = HANDLER_KEYS,
      .is_kind = true},
     {"http", read_http, "A request to a URL", .members = HTTP_KEYS, .is_kind = true},
-    {"sql", read_unsupported, "A script for a database", .is_kind = true},
+    {"sql", read_sql, "A script for a database", .members = SQL_KEYS, .is_kind = true},
     {"export", read_unsupported, "A query, written to a file", .is_kind = true},
     {"import", read_unsupported, "A file, read into a table", .is_kind = true},
     {"mail", read_unsupported, "A message to send", .is_kind = true},
-    {"backup", read_unsupported, "A dated copy of a database", .is_kind = true},
+    {"backup", read_backup, "A dated copy of a database", .members = BACKUP_KEYS, .is_kind = true},
     {"ping", read_ping, "Work done elsewhere, which must report in", .is_kind = true},
     {"housekeeping", read_housekeeping, "What the built-in job does", .is_kind = true},
 
@@ -115,7 +116,7 @@ const Key JOB_KEYS[] = {
     {"env", read_env, "Environment variables", .misfit = needs_process},
     {"warn_exit_codes", read_exit_codes, "Exit codes that mean finished_with_errors", .least = 1,
      .most = 255, .misfit = needs_command},
-    {"precondition", read_mapping, "A command that must succeed first",
+    {"precondition", read_precondition, "A command or query that must hold first",
      .members = PRECONDITION_KEYS},
     {"dry_run", read_dry_run, "true if it honours DULY_DRY_RUN, or the command to run instead",
      STORED_IN(dry_run_command), .misfit = dry_run_misfit},

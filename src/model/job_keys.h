@@ -18,7 +18,7 @@ PartReader read_timezone, read_dialect, read_schedules, read_start, read_end, re
 void finish_timing(const Part *definition);
 
 /* job_command.c */
-PartReader read_command, read_dry_run, read_exit_codes, read_dir, read_env;
+PartReader read_command, read_dry_run, read_exit_codes, read_dir, read_env, read_precondition;
 extern const Key PRECONDITION_KEYS[];
 
 /* job_references.c. What these name is noted in Job.uses, and so reaches the job's calls. */
@@ -41,7 +41,13 @@ char *part_suggest_declared(const Part *part, DeclarationKind kind, const char *
 PartReader read_connection;
 
 /* job_sql.c */
+PartReader read_sql, read_sql_text;
 PartReader read_sql_params; /* stored as an object, for connection_set_params */
+extern const Key SQL_KEYS[];
+
+/* job_backup.c */
+PartReader read_backup;
+extern const Key BACKUP_KEYS[];
 
 /* job_http.c */
 PartReader read_http;

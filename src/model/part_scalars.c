@@ -154,3 +154,12 @@ json_t *read_choice(const Part *part)
     part_store_number(part, index);
     return json_string_nocheck(choices[index]);
 }
+
+json_t *read_boolean(const Part *part)
+{
+    bool truth = false;
+    if (!part_is_boolean(part, &truth))
+        return part_expected(part, "true or false");
+    part_store_number(part, truth);
+    return json_boolean(truth);
+}

@@ -1,5 +1,6 @@
 #include "store/copy.h"
 
+#include "base/file.h"
 #include "model/job.h"
 #include "store/columns.h"
 #include "store/schema.h"
@@ -201,26 +202,6 @@ static bool check_place(const char *path, bool replace, GError **error)
            error_set(error, DULY_ERROR_CONFLICT, "%s exists; add --force to replace it", path);
 }
 
-static bool sync_folder_of(const char *path, GError **error)
-{
-    g_autofree char *folder = g_path_get_dirname(path);
-    int descriptor = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    bool synced = (descriptor >= 0 && fsync(descriptor) == 0) ||
-                  error_set_errno(error, "cannot flush %s", folder);
-    if (descriptor >= 0)
-        close(descriptor);
-    return synced;
-}
-
-/* Where the file system cannot rename without replacing, it can usually link. */
-static bool publish(const char *temporary, const char *path, bool replace, GError **error)
-{
-    if (renameat2(AT_FDCWD, temporary, AT_FDCWD, path, replace ? 0 : RENAME_NOREPLACE) != 0 &&
-        (errno != EINVAL || link(temporary, path) != 0))
-        return error_set_errno(error, "cannot create %s", path);
-    return sync_folder_of(path, error);
-}
-
 bool store_back_up(Db *source, const char *path, bool replace, GError **error)
 {
     if (!check_place(path, replace, error))
@@ -230,7 +211,8 @@ bool store_back_up(Db *source, const char *path, bool replace, GError **error)
     if (descriptor < 0)
         return error_set_errno(error, "cannot create %s", path);
     close(descriptor);
-    bool done = write_copy(source, temporary, error) && publish(temporary, path, replace, error);
+    bool done =
+        write_copy(source, temporary, error) && file_publish(temporary, path, replace, error);
     unlink(temporary);
     return done;
 }

@@ -25,5 +25,5 @@ def duly_on_postgres(tmp_path):
 
 @pytest.fixture(params=databases.DIALECTS)
 def database(request, tmp_path):
-    """For only some: @pytest.mark.parametrize("database", ["mysql"], indirect=True)"""
+    """Each of the three in turn; see also databases.only."""
     return databases.new_database(request.param, tmp_path)

@@ -9,6 +9,8 @@ import sqlite3
 import subprocess
 import time
 
+import pytest
+
 import postgres_server
 from postgres_server import PASSWORD, START_TIMEOUT_S, USER, Daemon, program
 
@@ -156,3 +158,8 @@ class Mysql(Database):
 
 def new_database(dialect, folder):
     return {"sqlite": Sqlite, "postgres": Postgres, "mysql": Mysql}[dialect](folder)
+
+
+def only(*dialects):
+    """Marks a test that wants the fixture `database` for these alone."""
+    return pytest.mark.parametrize("database", dialects, indirect=True)

@@ -160,6 +160,19 @@ static SqlToken peek(SqlScanner scanner)
     return sql_scan(&scanner);
 }
 
+bool sql_starts_with(SqlScanner statement, const char *words)
+{
+    return sql_token_is(peek(statement), words);
+}
+
+bool sql_has_word(SqlScanner statement, const char *words)
+{
+    for (SqlToken token; (token = sql_scan(&statement)).kind != SQL_TOKEN_END;)
+        if (sql_token_is(token, words))
+            return true;
+    return false;
+}
+
 /* What decides whether a semicolon ends the statement, or stands inside it. */
 typedef struct {
     SqlToken first, last;

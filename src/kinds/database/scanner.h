@@ -33,6 +33,10 @@ SqlToken sql_scan(SqlScanner *scanner);
 /* Whether the token is one of `words`, which are in capitals with a space between each two. */
 bool sql_token_is(SqlToken token, const char *words);
 
+/* Whether the statement starts with one of `words`, and whether it has one anywhere. */
+bool sql_starts_with(SqlScanner statement, const char *words);
+bool sql_has_word(SqlScanner statement, const char *words);
+
 typedef struct {
     char *sql; /* from its first token to its last, without the semicolon */
     int line;  /* of its first token, from 1 */

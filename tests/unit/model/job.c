@@ -203,7 +203,7 @@ static const struct {
     {"{'command': 'x', 'keep': {'runs': 'long'}}", "/keep/runs", "is not a duration"},
     {"{'housekeeping': true}", "/housekeeping", "only the built-in job"},
     {"{'command': {'secret': 's'}}", "/command", "a secret cannot stand here"},
-    {"{'command': 'x', 'precondition': {'query': 'q'}}", "/precondition/query", "not supported"},
+    {"{'command': 'x', 'precondition': {'query': 'q'}}", "/precondition", "go together"},
     {"{'command': 'x', 'env': ['A=b']}", "/env", "NAME: value"},
     {"{'command': 'x', 'env': {'A=b': ''}}", "/env/A=b", "cannot name a variable"},
     {"{'command': 'x', 'dir': 'logs'}", "/dir", "absolute"},

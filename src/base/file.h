@@ -1,0 +1,11 @@
+/* Files that appear whole or not at all. */
+#pragma once
+
+#include "base/error.h"
+
+/* Waits until a file, or a folder's list of names, is on the disk. */
+bool file_flush(const char *path, GError **error);
+
+/* Gives a flushed file its final name, durably. A file of that name is an error, unless `replace`.
+ * The temporary name may remain, for the caller to unlink. */
+bool file_publish(const char *temporary, const char *path, bool replace, GError **error);
