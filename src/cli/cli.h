@@ -18,6 +18,7 @@ typedef enum {
     OPTION_TEXTS, /* may be repeated */
 } OptionType;
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): in the order that reads best */
 typedef struct {
     const char *name;
     OptionType type;

@@ -24,6 +24,12 @@ static bool assign(Cli *cli, json_t *definition, const char *assignment)
     }
     json_t *structure =
         equals[1] && strchr("[{", equals[1]) ? json_loads(equals + 1, 0, NULL) : NULL;
+    /* In a command for the shell, a space follows the bracket. */
+    if (!structure && g_regex_match_simple("^[[{][^[{\\s]", equals + 1, 0, 0))
+        fprintf(stderr,
+                "note: %s is taken as text; a list or a mapping is written as JSON, such as "
+                "[\"a\", \"b\"]\n",
+                key);
     if (equals[1])
         json_object_set_new(definition, key, structure ? structure : json_text(equals + 1));
     else
@@ -33,20 +39,22 @@ static bool assign(Cli *cli, json_t *definition, const char *assignment)
 
 static bool assign_options(Cli *cli, json_t *definition)
 {
-    static const char *const KEYS_OF_OPTIONS[][2] = {
+    static const char *const keys_of_options[][2] = {
         {"schedule", "schedule"}, {"zone", "timezone"}, {"dialect", "dialect"},
         {"timeout", "timeout"},   {"tag", "tags"},      {"description", "description"},
     };
-    for (size_t i = 0; i < G_N_ELEMENTS(KEYS_OF_OPTIONS); i++) {
-        const char *option = KEYS_OF_OPTIONS[i][0], *text = cli_text(cli, option);
+    for (size_t i = 0; i < G_N_ELEMENTS(keys_of_options); i++) {
+        const char *option = keys_of_options[i][0], *text = cli_text(cli, option);
         json_t *value = text ? json_text(text) : cli_value(cli, option);
         if (value)
-            json_object_set_new(definition, KEYS_OF_OPTIONS[i][1], value);
+            json_object_set_new(definition, keys_of_options[i][1], value);
     }
     const json_t *assignments = json_object_get(cli->options, "set");
     for (size_t i = 0; i < json_array_size(assignments); i++)
         if (!assign(cli, definition, json_string_value(json_array_get(assignments, i))))
             return false;
+    if (g_strcmp0(json_member_text(definition, "schedule"), "-") == 0)
+        json_object_del(definition, "schedule");
     const char *dir = json_member_text(definition, "dir");
     g_autofree char *absolute =
         dir && !strchr("/~", *dir) ? g_canonicalize_filename(dir, NULL) : NULL;
@@ -83,8 +91,7 @@ static ExitStatus add(Cli *cli)
     g_autoptr(json_t) definition =
         json_pack("{sO ss}", "command",
                   json_array_size(words) == 1 ? json_array_get(words, 0) : words, "dir", ".");
-    if (!g_str_equal(cli->arguments[1], "-"))
-        json_object_set_new(definition, "schedule", json_text(cli->arguments[1]));
+    json_object_set_new(definition, "schedule", json_text(cli->arguments[1]));
     if (!assign_options(cli, definition))
         return cli->failure;
     g_autoptr(json_t) job = cli_call(
@@ -162,7 +169,9 @@ static ExitStatus remove_jobs(Cli *cli)
 
 static const Option ADD_OPTIONS[] = {KEY_OPTIONS, {NULL}};
 static const Option EDIT_OPTIONS[] = {
-    {"schedule", OPTION_TEXT, "SCHEDULE", "When it runs"}, KEY_OPTIONS, {NULL}};
+    {"schedule", OPTION_TEXT, "SCHEDULE", "When it runs; - means only when asked"},
+    KEY_OPTIONS,
+    {NULL}};
 static const Option REMOVE_OPTIONS[] = {{"tag", OPTION_LIST, "TAG", "All jobs with this tag"},
                                         {NULL}};
 

@@ -20,9 +20,9 @@ void init_take_over_if_first_process(void)
         return;
     sigset_t handled, before;
     sigemptyset(&handled);
-    static const int SIGNALS[] = {SIGCHLD, SIGTERM, SIGINT, SIGHUP, SIGQUIT};
-    for (size_t i = 0; i < sizeof SIGNALS / sizeof *SIGNALS; i++)
-        sigaddset(&handled, SIGNALS[i]);
+    static const int signals[] = {SIGCHLD, SIGTERM, SIGINT, SIGHUP, SIGQUIT};
+    for (size_t i = 0; i < sizeof signals / sizeof *signals; i++)
+        sigaddset(&handled, signals[i]);
     signal(SIGCHLD, SIG_DFL);
     sigprocmask(SIG_BLOCK, &handled, &before);
     pid_t child = fork();

@@ -48,8 +48,10 @@ static void add_next_cell(Table *table, const json_t *job)
         table_add(table, RED, "overdue");
     else if (next && next < g_get_real_time() - DULY_SECOND)
         table_addf(table, YELLOW, "due %s", present_distance(next).text);
+    else if (next)
+        table_add(table, PLAIN, next > g_get_real_time() ? present_distance(next).text : "now");
     else
-        table_add(table, PLAIN, next ? present_distance(next).text : NULL);
+        table_add(table, PLAIN, NULL);
 }
 
 static void add_job_row(Cli *cli G_GNUC_UNUSED, json_t *job, void *table)

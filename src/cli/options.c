@@ -131,6 +131,15 @@ static bool check_argument_count(const Cli *cli, GError **error)
                      command->name, command->arguments, command->example);
 }
 
+/* GOption does not know "-n5". */
+static void add_word(GStrvBuilder *builder, const char *word)
+{
+    if (word[0] == '-' && g_ascii_isalpha(word[1]) && g_ascii_isdigit(word[2]))
+        g_strv_builder_add_many(builder, (char[]){'-', word[1], '\0'}, word + 2, NULL);
+    else
+        g_strv_builder_add(builder, word);
+}
+
 bool cli_parse(Cli *cli, char **words, GError **error)
 {
     const CliCommand *command = cli->command;
@@ -148,7 +157,7 @@ bool cli_parse(Cli *cli, char **words, GError **error)
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_strv_builder_add(builder, command->name);
     for (; *words && !g_str_equal(*words, "--"); words++)
-        g_strv_builder_add(builder, *words);
+        add_word(builder, *words);
     g_auto(GStrv) head = g_strv_builder_end(builder);
     if (!g_option_context_parse_strv(context, &head, error) ||
         !check_no_unknown_option(cli, &entries, head + 1, error) ||

@@ -11,7 +11,7 @@ TimeText present_time(Cli *cli, const json_t *object, const char *key)
 DurationText present_distance(DulyTime time)
 {
     int64_t ahead_us = time - g_get_real_time();
-    DurationText distance = {"now"};
+    DurationText distance = ahead_us < 0 ? (DurationText){"just now"} : (DurationText){"now"};
     if (ABS(ahead_us) >= DULY_SECOND)
         g_snprintf(distance.text, sizeof distance.text, ahead_us > 0 ? "in %s" : "%s ago",
                    duration_format_rough(time_whole_second(ABS(ahead_us))).text);

@@ -164,7 +164,7 @@ static ExitStatus logs(Cli *cli)
     if (!(cli_flag(cli, "follow") ? following_wait(cli, &following, false)
                                   : following_read(cli, &following)))
         return cli->failure;
-    if (cli->json) {
+    if (collected) {
         g_autofree char *text = g_utf8_make_valid(collected->str, (gssize)collected->len);
         g_autoptr(json_t) log = json_pack("{sO ss}", "run", following.run, "output", text);
         return cli_print_json(log);

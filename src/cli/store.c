@@ -142,15 +142,15 @@ static ExitStatus config(Cli *cli)
     static const struct {
         const char *verb, *operation;
         int argument_count;
-    } VERBS[] = {{"list", "config.list", 1},
+    } verbs[] = {{"list", "config.list", 1},
                  {"get", "config.list", 2},
                  {"set", "config.set", 3},
                  {"unset", "config.set", 2}};
     const char *operation = cli->argument_count == 0 ? "config.list" : NULL;
-    for (size_t i = 0; i < G_N_ELEMENTS(VERBS) && !operation; i++)
-        if (g_str_equal(VERBS[i].verb, cli->arguments[0]) &&
-            VERBS[i].argument_count == cli->argument_count)
-            operation = VERBS[i].operation;
+    for (size_t i = 0; i < G_N_ELEMENTS(verbs) && !operation; i++)
+        if (g_str_equal(verbs[i].verb, cli->arguments[0]) &&
+            verbs[i].argument_count == cli->argument_count)
+            operation = verbs[i].operation;
     if (!operation)
         return cli_usage_error(cli, "usage: duly config %s", cli->command->arguments);
     const char *key = cli->argument_count > 1 ? cli->arguments[1] : NULL;

@@ -32,7 +32,7 @@ typedef struct {
 /* Cells are a round length, and start at a round local time. */
 static Scale choose_scale(Cli *cli, const json_t *agenda)
 {
-    static const int MINUTES[] = {1, 2, 5, 10, 15, 20, 30, 60, 120, 180, 360, 720, 1440, 2880};
+    static const int minutes[] = {1, 2, 5, 10, 15, 20, 30, 60, 120, 180, 360, 720, 1440, 2880};
     Scale scale = {.name_width = 3};
     const json_t *jobs = json_object_get(agenda, "jobs");
     for (size_t i = 0; i < json_array_size(jobs); i++) {
@@ -43,8 +43,8 @@ static Scale choose_scale(Cli *cli, const json_t *agenda)
     int room = MAX(width - scale.name_width - USUAL_COLUMN - 2, FEWEST_CELLS);
     DulyTime from = json_member_time(agenda, "from"), to = json_member_time(agenda, "to");
     DulyTime reading = from + zone_local_time(cli_zone(cli), from).offset_s * DULY_SECOND;
-    for (size_t i = 0; i < G_N_ELEMENTS(MINUTES) && (i == 0 || scale.cell_count > room); i++) {
-        scale.cell_us = MINUTES[i] * DULY_MINUTE;
+    for (size_t i = 0; i < G_N_ELEMENTS(minutes) && (i == 0 || scale.cell_count > room); i++) {
+        scale.cell_us = minutes[i] * DULY_MINUTE;
         scale.start = from - reading % scale.cell_us;
         scale.cell_count = (int)((to - scale.start) / scale.cell_us) + 1;
     }
@@ -53,7 +53,7 @@ static Scale choose_scale(Cli *cli, const json_t *agenda)
 
 static void print_axis(Cli *cli, const Scale *scale)
 {
-    static const char *const WEEKDAYS[] = {"Sun", "Mon", "Tue", "Wed", "Thu", "Fri", "Sat"};
+    static const char *const weekdays[] = {"Sun", "Mon", "Tue", "Wed", "Thu", "Fri", "Sat"};
     int64_t label_us = LABEL_CELLS * scale->cell_us;
     terminal_print(BOLD, "%-*s %*s ", scale->name_width, "JOB", USUAL_COLUMN, "USUALLY");
     for (int cell = 0; cell + 5 <= scale->cell_count;) {
@@ -62,7 +62,7 @@ static void print_axis(Cli *cli, const Scale *scale)
         char label[16] = " ";
         bool is_labelled = (time + local.offset_s * DULY_SECOND) % label_us < scale->cell_us;
         if (is_labelled && local.hour == 0 && local.minute == 0)
-            g_snprintf(label, sizeof label, "|%s %d", WEEKDAYS[local.weekday], local.day);
+            g_snprintf(label, sizeof label, "|%s %d", weekdays[local.weekday], local.day);
         else if (is_labelled)
             g_snprintf(label, sizeof label, "|%02d:%02d", local.hour, local.minute);
         terminal_print(BOLD, "%s", label);

@@ -114,16 +114,16 @@ json_t *files_apply(Service *service, const char *const *paths, const ApplyOptio
 
 char *files_summarise(const json_t *result)
 {
-    static const char *const ACTIONS[] = {"added", "changed", "removed"};
+    static const char *const actions[] = {"added", "changed", "removed"};
     const json_t *changes = json_object_get(result, "changes");
     GString *text = g_string_new(NULL);
-    for (size_t i = 0; i < G_N_ELEMENTS(ACTIONS); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(actions); i++) {
         size_t count = 0;
         for (size_t j = 0; j < json_array_size(changes); j++)
             count +=
-                g_str_equal(json_member_text(json_array_get(changes, j), "action"), ACTIONS[i]);
+                g_str_equal(json_member_text(json_array_get(changes, j), "action"), actions[i]);
         if (count)
-            g_string_append_printf(text, "%zu %s, ", count, ACTIONS[i]);
+            g_string_append_printf(text, "%zu %s, ", count, actions[i]);
     }
     g_string_append_printf(text, "%" G_GINT64_FORMAT " unchanged",
                            json_member_integer(result, "unchanged"));

@@ -38,6 +38,7 @@ struct Node {
     DulyTime armed_for;
     int64_t deadline_us; /* the end of the budget */
     bool is_poked, is_draining, has_stepped, has_worked;
+    GError *displaced; /* set once the store's file is gone from its path */
     int64_t failing_since_us;
     char *trouble; /* the failure last told of */
 };
@@ -213,6 +214,7 @@ void node_free(Node *node)
     g_free(node->name);
     g_free(node->record_path);
     g_free(node->trouble);
+    g_clear_error(&node->displaced);
     g_free(node);
 }
 
@@ -260,8 +262,21 @@ static bool can_ride_out(const Node *node, const GError *failure, int64_t lasted
     return node->options.role == ROLE_SERVICE || lasted_us < OUTAGE_PATIENCE_US;
 }
 
+/* Working on would run jobs that nobody can see or change, and record them nowhere. */
+static void stop_if_store_is_displaced(Node *node)
+{
+    if (node->displaced || service_is_in_place(node->service))
+        return;
+    error_set(&node->displaced, DULY_ERROR_CONFLICT, "%s was removed or replaced while in use",
+              node->service->label);
+    node_drain(node);
+    if (node->options.trouble)
+        node->options.trouble(node->options.context, node->displaced);
+}
+
 static bool step(Node *node, GError **error)
 {
+    stop_if_store_is_displaced(node);
     Db *db = node->service->scheduler.db;
     int64_t patience_us = db->patience_us;
     db->patience_us = STORE_PATIENCE_US;
@@ -315,8 +330,24 @@ static void sleep_until(Node *node, DulyTime wake_at, int64_t longest_us)
     evtimer_del(node->limit);
 }
 
+static bool has_finished(const Node *node)
+{
+    if (node->is_draining && node->failing_since_us)
+        return engine_call_count(node->engine) == 0;
+    if (!engine_is_idle(node->engine))
+        return false;
+    if (node->is_draining || node->options.role != ROLE_TICK)
+        return node->is_draining;
+    /* A tick sits out a pause between chunks if its budget outlasts it. */
+    DulyTime rest_ends_at = engine_rest_ends_at(node->engine);
+    return !rest_ends_at ||
+           rest_ends_at - g_get_real_time() >= node->deadline_us - g_get_monotonic_time();
+}
+
 bool node_work(Node *node, int64_t longest_us, GError **error)
 {
+    if (node->displaced && has_finished(node))
+        return error_set(error, DULY_ERROR_CONFLICT, "%s", node->displaced->message);
     if (node->has_stepped && !node->is_draining && g_get_monotonic_time() >= node->deadline_us)
         node_drain(node);
     DulyTime wake_at = engine_wake_at(node->engine);
@@ -343,14 +374,5 @@ bool node_has_joined(const Node *node)
 
 bool node_is_done(const Node *node)
 {
-    if (node->is_draining && node->failing_since_us)
-        return engine_call_count(node->engine) == 0;
-    if (!engine_is_idle(node->engine))
-        return false;
-    if (node->is_draining || node->options.role != ROLE_TICK)
-        return node->is_draining;
-    /* A tick sits out a pause between chunks if its budget outlasts it. */
-    DulyTime rest_ends_at = engine_rest_ends_at(node->engine);
-    return !rest_ends_at ||
-           rest_ends_at - g_get_real_time() >= node->deadline_us - g_get_monotonic_time();
+    return !node->displaced && has_finished(node);
 }

@@ -46,6 +46,10 @@ json_t *runs_list(const Request *request, GError **error)
         !request_time(request, "from", zone, false, &filter.from, error) ||
         !request_time(request, "to", zone, true, &filter.to, error))
         return NULL;
+    if (filter.from > filter.to) {
+        error_set(error, DULY_ERROR_INVALID, "--from is later than --to");
+        return NULL;
+    }
     g_autoptr(GPtrArray) runs = store_runs_list(request->turn->db, &filter);
     if (runs->len == 0 && filter.job && !check_job_is_known(request, filter.job, error))
         return NULL;
@@ -56,7 +60,7 @@ json_t *runs_list(const Request *request, GError **error)
 
 static json_t *view_attempts(Db *db, const Run *run)
 {
-    static const char *const KEYS[] = {"attempt",     "state",     "node",   "started_at",
+    static const char *const keys[] = {"attempt",     "state",     "node",   "started_at",
                                        "finished_at", "exit_code", "message"};
     json_t *views = json_array();
     g_autoptr(GPtrArray) attempts = store_attempts_list(db, run->id);
@@ -65,8 +69,8 @@ static json_t *view_attempts(Db *db, const Run *run)
         attempt->target = g_strdup("");
         g_autoptr(json_t) whole = view_run(attempt);
         json_t *view = json_object();
-        for (size_t key = 0; key < G_N_ELEMENTS(KEYS); key++)
-            json_object_set(view, KEYS[key], json_object_get(whole, KEYS[key]));
+        for (size_t key = 0; key < G_N_ELEMENTS(keys); key++)
+            json_object_set(view, keys[key], json_object_get(whole, keys[key]));
         json_array_append_new(views, view);
     }
     return views;

@@ -5,7 +5,9 @@
 #include "store/schema.h"
 #include "store/sqlite.h"
 
+#include <errno.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #define SCRATCH_STORE ":memory:"
 
@@ -47,6 +49,8 @@ static bool connect_to(Service *service, const char *store, GError **error)
         return false;
     service->scheduler.db =
         sqlite_open(store, service->home ? service->home->wake_path : NULL, &SYSTEM_CLOCK, error);
+    struct stat file;
+    service->inode = service->home && stat(store, &file) == 0 ? file.st_ino : 0;
     return service->scheduler.db && (!service->home || home_make(service->home, error));
 }
 
@@ -80,6 +84,14 @@ Service *service_open_or_scratch(const char *store, GError **error)
     g_autofree char *located = locate(store);
     bool exists = is_url(located) || g_file_test(located, G_FILE_TEST_EXISTS);
     return open_at(exists ? located : SCRATCH_STORE, error);
+}
+
+bool service_is_in_place(const Service *service)
+{
+    struct stat file;
+    if (!service->inode)
+        return true;
+    return stat(service->location, &file) == 0 ? file.st_ino == service->inode : errno != ENOENT;
 }
 
 void service_free(Service *service)

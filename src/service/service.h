@@ -12,6 +12,7 @@ typedef struct {
     char *actor;    /* who is asking */
 
     const char *followed_file; /* while a change of it is being applied */
+    ino_t inode;               /* of a SQLite file; otherwise 0 */
 } Service;
 
 /* `store` is a path or a URL; NULL is $DULY_STORE or the default file. Made on first use. */
@@ -19,6 +20,9 @@ Service *service_open(const char *store, GError **error);
 
 /* For commands that only consult the store: an empty one in memory if it does not exist yet. */
 Service *service_open_or_scratch(const char *store, GError **error);
+
+/* False once the file that is open is no longer the one that others find at its path. */
+bool service_is_in_place(const Service *service);
 
 void service_free(Service *service);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Service, service_free)

@@ -43,6 +43,7 @@ TOUR = [
     ("add extra @yearly -- echo -n hi", 0, "Added extra"),
     ("edit extra --timeout 2h", 0, "Changed extra"),
     ("show extra", 0, "timeout: 2h"),
+    ("edit broken --schedule -", 0, "No change"),
     ("copy extra spare", 0, "It is off"),
     ("enable spare", 0, "Enabled spare"),
     ("disable --tag nightly", 0, "Disabled backup"),
@@ -96,6 +97,8 @@ def test_mistakes_are_named(duly):
         ("runs --limit many", 2, "whole number"),
         ("runs --status done", 2, "succeeded"),
         ("runs --from 1/2/2027", 2, "ambiguous"),
+        ("runs --from today --to yesterday", 2, "later than"),
+        ("edit backup --set locks=[a,b]", 2, "written as JSON"),
         ("show backpu", 2, 'did you mean "backup"'),
         ("logs 99", 2, "no run 99"),
         ("logs broken", 1, "has not run yet"),
@@ -115,6 +118,11 @@ def test_mistakes_are_named(duly):
     ]:
         assert expected in duly.refuses(*shlex.split(line), status=status), line
     assert set(duly.jobs()) == set(JOBS)
+
+
+def test_status_says_when_nothing_is_scheduling(duly):
+    duly.apply(**JOBS)
+    assert duly("status").stdout.startswith("Idle")
 
 
 def test_a_file_that_is_no_store_is_left_alone(duly):
@@ -150,7 +158,7 @@ def test_json_has_the_documented_fields(duly):
 
 
 def test_next_marks_what_daylight_saving_moved(duly):
-    question = ["30 2 * * *", "--zone", "Europe/Berlin", "--after", "2027-03-27 12:00", "-n", 2]
+    question = ["30 2 * * *", "--zone", "Europe/Berlin", "--after", "2027-03-27 12:00", "-n2"]
     answer = duly.json("next", *question)
     assert answer["description"] == "At 02:30 every day"
     assert answer["times"] == ["2027-03-28T01:00:00Z", "2027-03-29T00:30:00Z"]

@@ -98,6 +98,23 @@ def test_a_stopping_service_finishes_its_runs_while_its_successor_works(duly):
     assert duly.lines("long") == ["old", "new"]
 
 
+@pytest.mark.parametrize("fate", ["removed", "replaced"])
+def test_a_service_whose_store_is_taken_away_finishes_its_runs_and_fails(duly, fate):
+    duly.apply(other=beat(), job={"command": f"echo >> job; {until_exists('go')}; echo >> job"})
+    service = duly.serve()
+    duly("run", "job")
+    duly.wait_for_lines("job")
+    for suffix in "", "-wal", "-shm":
+        os.unlink(duly.store + suffix)
+    if fate == "replaced":
+        duly("add", "new", "@daily", "--", "true")
+    service.wait_for_log("removed or replaced")
+    duly.touch("go")
+    service.finish(status=1)
+    assert len(duly.lines("job")) == 2
+    assert list(duly.jobs()) == (["new"] if fate == "replaced" else [])
+
+
 def test_a_second_signal_cancels_the_runs(duly):
     duly.apply(job={"command": FAMILY})
     service = duly.serve()
@@ -107,6 +124,17 @@ def test_a_second_signal_cancels_the_runs(duly):
     service.wait_for_log("Signal again")
     service.stop()
     assert duly.states() == ["cancelled"] and not any(map(is_alive, pids))
+
+
+def test_a_wait_outlives_the_service_that_had_its_run(duly):
+    duly.apply(job={"command": "echo $DULY_ATTEMPT >> tries; [ $DULY_ATTEMPT = 2 ] || sleep 600",
+                    "retry": {"attempts": 2, "delay": "10ms"}})
+    service = duly.serve()
+    waiter = duly.start("run", "job", "--wait")
+    duly.wait_for_lines("tries")
+    service.crash()
+    waiter.finish()
+    assert duly.lines("tries") == ["1", "2"]
 
 
 def test_interrupting_a_wait_cancels_the_run_that_it_executes(duly):
@@ -219,6 +247,15 @@ def test_late_due_times_run_within_their_grace_and_are_on_record_beyond_it(duly,
         counts[run["state"]] += run["count"]
     assert counts == {"succeeded": 2, "missed": 9}
     assert "missed" in duly("why", "job", "--at", "17:00").stdout
+
+
+def test_a_years_downtime_of_an_every_second_job_is_one_record(duly, set_clock):
+    set_clock("2030-01-01 00:00:00")
+    duly.apply(job={"schedule": "* * * * * *", "command": "true"})
+    set_clock("2031-01-01 00:00:00")
+    duly("tick", "--max-jobs", 1)
+    assert max(run["count"] for run in duly.runs("job", "missed")) > 364 * 86400
+    assert len(duly.runs()) < 100
 
 
 def test_a_restart_keeps_an_intervals_rhythm_and_repeats_no_boot_job(duly):
