@@ -1,4 +1,5 @@
 /* duly add, edit, copy and remove. */
+#include "base/path.h"
 #include "cli/editor.h"
 #include "cli/present.h"
 
@@ -56,8 +57,7 @@ static bool assign_options(Cli *cli, json_t *definition)
     if (g_strcmp0(json_member_text(definition, "schedule"), "-") == 0)
         json_object_del(definition, "schedule");
     const char *dir = json_member_text(definition, "dir");
-    g_autofree char *absolute =
-        dir && !strchr("/~", *dir) ? g_canonicalize_filename(dir, NULL) : NULL;
+    g_autofree char *absolute = dir && !strchr("/~", *dir) ? path_absolute(dir) : NULL;
     if (absolute)
         json_object_set_new(definition, "dir", json_text(absolute));
     return true;

@@ -1,5 +1,6 @@
 #include "kinds/keyring.h"
 
+#include "base/path.h"
 #include "kinds/sodium.h"
 
 #include <errno.h>
@@ -28,8 +29,8 @@ Keyring *keyring_new(const char *folder, uid_t owner)
     const char *chosen = g_getenv(KEY_FILE_VARIABLE);
     Keyring *keyring = g_new0(Keyring, 1);
     keyring->is_chosen = chosen && *chosen;
-    keyring->path = keyring->is_chosen ? g_canonicalize_filename(chosen, NULL)
-                                       : g_build_filename(folder, KEY_FILE_NAME, NULL);
+    keyring->path =
+        keyring->is_chosen ? path_absolute(chosen) : g_build_filename(folder, KEY_FILE_NAME, NULL);
     keyring->owner = keyring->is_chosen || geteuid() != 0 ? (uid_t)-1 : owner;
     return keyring;
 }

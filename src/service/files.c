@@ -1,5 +1,6 @@
 #include "service/files.h"
 
+#include "base/path.h"
 #include "service/saving.h"
 
 #include <errno.h>
@@ -18,7 +19,7 @@ static bool is_stream(const char *path)
 static char *source_of(const char *path, const JobSet *set)
 {
     if (!is_stream(path))
-        return g_canonicalize_filename(path, NULL);
+        return path_absolute(path);
     return g_strdup(set->format == FORMAT_CRONTAB ? "a piped crontab" : "a piped job file");
 }
 
@@ -47,7 +48,7 @@ JobSet *files_read(const char *path, bool system, const JobContext *context, boo
 {
     g_autoptr(GString) bytes = read_bytes(path);
     const char *cause = g_strerror(errno);
-    g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+    g_autofree char *absolute = path_absolute(path);
     g_autofree char *folder = is_stream(path) ? g_get_current_dir() : g_path_get_dirname(absolute);
     JobSource source = {path, folder, system, *context};
     JobSet *set = job_set_read(&source, bytes ? bytes->str : "", bytes ? bytes->len : 0);

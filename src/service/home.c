@@ -1,5 +1,6 @@
 #include "service/home.h"
 
+#include "base/path.h"
 #include "base/text.h"
 #include "launcher/client.h"
 #include "service/machine.h"
@@ -142,7 +143,7 @@ Home *home_locate_beside(const char *path, GError **error)
     }
     /* Every way of naming the file must lead to one folder. */
     g_autofree char *real = realpath(path, NULL);
-    g_autofree char *absolute = real ? g_strdup(real) : g_canonicalize_filename(path, NULL);
+    g_autofree char *absolute = real ? g_strdup(real) : path_absolute(path);
     g_autofree char *folder = g_strconcat(absolute, ".d", NULL);
     Home *home = home_new(folder, status.st_uid);
     home->neighbours.place = g_strdup("beside the store");

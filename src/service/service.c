@@ -1,5 +1,6 @@
 #include "service/service.h"
 
+#include "base/path.h"
 #include "service/built_in.h"
 #include "store/postgres.h"
 #include "store/schema.h"
@@ -41,7 +42,7 @@ static bool connect_to_server(Service *service, const char *url, GError **error)
 
 static bool connect_to(Service *service, const char *store, GError **error)
 {
-    service->location = is_url(store) ? g_strdup(store) : g_canonicalize_filename(store, NULL);
+    service->location = is_url(store) ? g_strdup(store) : path_absolute(store);
     if (is_url(store))
         return connect_to_server(service, store, error);
     service->label = g_strdup(store);

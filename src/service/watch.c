@@ -1,5 +1,7 @@
 #include "service/watch.h"
 
+#include "base/path.h"
+
 #include <stdlib.h>
 #include <sys/inotify.h>
 #include <sys/stat.h>
@@ -104,7 +106,7 @@ static Attempt apply(Watch *watch, Watched *file)
     Db *db = watch->service->scheduler.db;
     int64_t patience_us = db->patience_us;
     db->patience_us = STORE_PATIENCE_US;
-    g_autofree char *absolute = g_canonicalize_filename(file->path, NULL);
+    g_autofree char *absolute = path_absolute(file->path);
     watch->service->followed_file = absolute;
     g_autoptr(json_t) result =
         files_apply(watch->service, (const char *[]){file->path, NULL}, watch->options, &error);

@@ -1,5 +1,6 @@
 """A command's surroundings, output, processes and account."""
 
+import grp
 import os
 import pwd
 import re
@@ -143,6 +144,15 @@ def test_root_switches_to_the_accounts_that_the_node_allows(public):
                               (["no-such-user"], "no such account")]:
         run = public.run(*arguments, status=1)
         assert reason in run["message"] and run["exit_code"] is None
+
+
+@needs_root
+def test_a_job_gets_all_the_groups_of_its_account(public):
+    members = [member for group in grp.getgrall() for member in group.gr_mem if member != "root"]
+    if not members:
+        pytest.skip("no account has a second group")
+    public.apply(job=identity_job(user=members[0]))
+    assert public.run("job")["message"] == identity(members[0])
 
 
 @needs_root

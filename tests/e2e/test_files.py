@@ -51,6 +51,17 @@ def test_a_piped_crontab_replaces_only_the_last_piped_crontab(duly, stream):
     assert duly.jobs()["native"]["dir"] == str(duly.folder)
 
 
+def test_paths_lead_up_from_a_linked_folder_as_they_do_for_other_programs(duly):
+    duly.write("site/jobs.yaml", {"jobs": {"job": {"command": "echo here > ran"}}})
+    (duly.folder / "site/release").mkdir()
+    link = duly.folder / "current"
+    link.symlink_to("site/release")
+    duly.serve("../jobs.yaml", "--store", "../store.db", cwd=link, env={"PWD": link})
+    duly.run("job", "--store", "site/store.db")
+    assert duly.lines("site/ran") == ["here"]
+    assert not (duly.folder / "store.db.d").exists()
+
+
 def test_defaults_reach_the_command(duly):
     duly.apply({"defaults": {"env": {"A": "shared", "B": "shared"}, "warn_exit_codes": [4]}},
                job={"command": "echo $A $B > seen; exit 4", "env": {"B": "own"}})

@@ -214,13 +214,26 @@ def test_changed_zone_files_apply_without_a_restart(duly):
 
 @pytest.fixture
 def set_clock(duly):
-    """Later processes start at this time of day, while their monotonic clocks stay true."""
+    """Sets the time of day for Duly's processes, whose monotonic clocks stay true."""
     library = glob.glob("/usr/lib/*/faketime/libfaketime.so.1")
     if not library:
         pytest.skip("faketime is not installed")
-    return lambda text: duly.env.update(
-        LD_PRELOAD=library[0], FAKETIME_DONT_FAKE_MONOTONIC=1, NO_FAKE_STAT=1,
-        FAKETIME=f"{round(seconds(text + 'Z') - time.time()):+d}")
+    offset = duly.folder / "offset"
+    duly.env.update(LD_PRELOAD=library[0], FAKETIME_TIMESTAMP_FILE=offset, FAKETIME_NO_CACHE=1,
+                    FAKETIME_DONT_FAKE_MONOTONIC=1, NO_FAKE_STAT=1)
+    return lambda text: duly.write(
+        "new-offset", f"{round(seconds(text + 'Z') - time.time()):+d}").rename(offset)
+
+
+def test_a_running_service_follows_the_clock_through_a_nights_sleep(duly, set_clock):
+    set_clock("2030-03-01 12:00:00")
+    duly.apply(lunch={"schedule": "0 13 * * *", "command": "true"},
+               beat={"schedule": "every 1s", "command": "echo $DULY_DUE_AT >> beats"})
+    duly.serve()
+    duly.wait_for_lines("beats")
+    set_clock("2030-03-01 22:00:00")
+    wait_for(lambda: "T22:" in duly.lines("beats")[-1])
+    assert duly.states("lunch") == ["missed"]
 
 
 def test_a_clock_that_steps_back_repeats_nothing_and_one_far_ahead_parks_nothing(duly, set_clock):
@@ -243,7 +256,7 @@ def test_late_due_times_run_within_their_grace_and_are_on_record_beyond_it(duly,
         duly("tick")
     assert duly.lines("ran") == ["2030-03-01T12:00:00Z", "2030-03-01T22:00:00Z"]
     counts = collections.Counter()
-    for run in duly.runs():
+    for run in duly.runs("job"):
         counts[run["state"]] += run["count"]
     assert counts == {"succeeded": 2, "missed": 9}
     assert "missed" in duly("why", "job", "--at", "17:00").stdout
