@@ -96,7 +96,7 @@ static DulyTime look_at_job(Turn *turn, Expectation *expectation, const JobRecor
                                                       : IDLE_LOOK_US);
     }
     g_auto(Deadline) success = success_deadline(turn, record, job, expectation->since);
-    if (success.at <= turn->now) {
+    if (job->expect.success_us && success.at <= turn->now) {
         DulyTime latest = turn->now - (turn->now - success.at) % job->expect.success_us;
         if (latest > expectation->looked_at)
             notices_alert(turn, job, NULL, success.complaint);

@@ -46,12 +46,12 @@ json_t *pings_address(const Request *request, GError **error)
 /* Whoever has the address learns only that it was heard. */
 json_t *pings_report(const Request *request, GError **error)
 {
-    static const char *const SIGNALS[] = {"success", "start", "fail", NULL};
+    static const char *const signals[] = {"success", "start", "fail", NULL};
     Turn *turn = request->turn;
     const char *token = json_member_text(request->input, "token");
     const char *word = json_member_text(request->input, "signal");
     const char *text = json_member_text(request->input, "message");
-    int signal = word ? text_index(word, SIGNALS) : PING_SUCCESS;
+    int signal = word ? text_index(word, signals) : PING_SUCCESS;
     g_autofree char *name = store_pings_job(turn->db, token ? token : "");
     g_autoptr(JobRecord) record = name ? store_jobs_find(turn->db, name) : NULL;
     if (!record || signal < 0) {
