@@ -108,8 +108,8 @@ class Database:
 class Sqlite(Database):
     dialect = "sqlite"
 
-    def __init__(self, folder):
-        self.url = str(folder / "data.db")
+    def __init__(self, folder, name="data.db"):
+        self.url = str(folder / name)
         self.execute("VACUUM")
 
     def connect(self):

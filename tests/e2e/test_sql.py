@@ -131,6 +131,10 @@ def test_all_results_of_a_procedure_are_consumed(duly, database, define):
     assert "Note: Unknown table" in log(duly)
     define("CALL p(1)")
     assert "Duplicate entry" in duly.run("job", status=1)["message"]
+    define("CALL p(0)", fail_if_rows=True)
+    assert duly.run("job", status=1)["message"] == "The check found 2 rows: a=1"
+    define("PREPARE s FROM 'SELECT * FROM t'; EXECUTE s", fail_if_rows=True)
+    assert duly.run("job", status=1)["counts"]["found"] == 2
 
 
 @only("mysql")
@@ -297,6 +301,18 @@ def test_a_script_file_is_read_as_editors_save_it(duly, database, define):
     assert duly.run("job", status=1)["message"].startswith("sql/fill.sql, line 2: UNIQUE")
     path.write_text("SELECT 'ä'", encoding="latin-1")
     assert "is not UTF-8" in duly.run("job", status=1)["message"]
+
+
+@pytest.mark.parametrize("keys, message", [
+    ({}, 'exactly one of "script"'),
+    ({"script": "SELECT 1", "file": "a.sql"}, 'exactly one of "script"'),
+    ({"script": " "}, "there is no SQL here"),
+    ({"script": "SELECT 1", "params": {":days": 1}}, "colon only in the SQL"),
+    ({"script": "SELECT 1", "params": {"due_at": 1}}, "is a fact of the run"),
+])
+def test_mistakes_in_the_job_are_named(duly, keys, message):
+    file = {"connections": {"db": "a.db"}, "jobs": {"job": {"sql": {"connection": "db"} | keys}}}
+    assert message in duly.refuses("check", duly.write("jobs.yaml", file))
 
 
 def test_a_missing_sqlite_file_is_not_created(duly):

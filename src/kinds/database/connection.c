@@ -178,7 +178,7 @@ bool connection_start(Connection *connection, const char *sql, GError **error)
     if (!connection_enter(connection, error))
         return false;
     g_ptr_array_set_size(connection->column_names, 0);
-    connection->affected_rows = 0;
+    connection->affected_rows = connection->skipped_rows = 0;
     connection->has_rows =
         connection->driver->start(connection, sql, (const SqlValue *)connection->values->data,
                                   connection->values->len, &connection->failure);

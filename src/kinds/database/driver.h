@@ -37,6 +37,7 @@ struct Connection {
     int socket; /* a duplicate of the driver's, or -1 */
     SqlValue *row;
     int64_t affected_rows;
+    int64_t skipped_rows;       /* of the statement's further results, which fetch does not give */
     gint is_cancelled, is_busy; /* atomic */
 
     /* Not for drivers. */

@@ -93,12 +93,16 @@ static void forget_cells(Mysql *self)
     self->cell_count = 0;
 }
 
-/* For the statements that cannot be prepared, none of which is a query. */
+/* For the statements that cannot be prepared, such as EXECUTE. */
 static bool run_as_text(Mysql *self, const char *sql, GError **error)
 {
     int status = self->api.mysql_query(self->handle, sql);
-    for (; status == 0; status = self->api.mysql_next_result(self->handle))
-        self->api.mysql_free_result(self->api.mysql_use_result(self->handle));
+    for (; status == 0; status = self->api.mysql_next_result(self->handle)) {
+        MYSQL_RES *result = self->api.mysql_use_result(self->handle);
+        while (result && self->api.mysql_fetch_row(result))
+            self->connection.skipped_rows++;
+        self->api.mysql_free_result(result);
+    }
     return !self->api.mysql_errno(self->handle) || fail(self, self->handle, error);
 }
 
@@ -268,9 +272,12 @@ static bool skip_further_results(Mysql *self, GError **error)
         g_autofree MYSQL_BIND *nowhere = g_new(MYSQL_BIND, columns);
         for (unsigned i = 0; i < columns; i++)
             nowhere[i] = (MYSQL_BIND){.buffer_type = MYSQL_TYPE_STRING};
-        int status = self->api.mysql_stmt_bind_result(statement, nowhere);
-        while (status == 0 || status == MYSQL_DATA_TRUNCATED)
-            status = self->api.mysql_stmt_fetch(statement);
+        if (self->api.mysql_stmt_bind_result(statement, nowhere))
+            return fail_statement(self, error);
+        int status = 0;
+        while ((status = self->api.mysql_stmt_fetch(statement)) == 0 ||
+               status == MYSQL_DATA_TRUNCATED)
+            self->connection.skipped_rows++;
         if (status != MYSQL_NO_DATA)
             return fail_statement(self, error);
     }

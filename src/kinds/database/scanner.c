@@ -196,7 +196,7 @@ static bool opens_block(const Nesting *nesting, SqlToken token, const SqlScanner
 static bool closes_block(const Nesting *nesting, SqlToken token, const SqlScanner *scanner)
 {
     return nesting->blocks > 0 && sql_token_is(token, "END") &&
-           sql_token_is(nesting->last, "; BEGIN ATOMIC") &&
+           sql_token_is(nesting->last, scanner->dialect == SQL_SQLITE ? ";" : "; BEGIN ATOMIC") &&
            !sql_token_is(peek(*scanner), "IF CASE LOOP WHILE REPEAT FOR");
 }
 

@@ -18,7 +18,7 @@ typedef struct {
     Connection *connection;
     GArray *statements;
     bool only_reads;
-    int64_t rows;
+    int64_t rows, listed_rows;
     int64_t changed, committed; /* rows: in all, and as of the last moment without a transaction */
     GString *first_rows;
 } Script;
@@ -111,8 +111,10 @@ static void list_row(Script *script, const SqlValue *row)
             g_string_append(line, row[i].type == SQL_NULL ? "NULL" : row[i].data);
     }
     task_print(script->task, "%s", line->str);
-    if (script->rows < MAX_NAMED_ROWS)
-        g_string_append_printf(script->first_rows, "%s%s", script->rows ? "; " : "", line->str);
+    if (script->listed_rows < MAX_NAMED_ROWS)
+        g_string_append_printf(script->first_rows, "%s%s", script->listed_rows ? "; " : ": ",
+                               line->str);
+    script->listed_rows++;
 }
 
 static bool execute(Script *script, const SqlStatement *statement, GError **error)
@@ -120,10 +122,11 @@ static bool execute(Script *script, const SqlStatement *statement, GError **erro
     if (!connection_query(script->connection, statement->sql, NULL, error))
         return false;
     for (const SqlValue *row; (row = connection_next_row(script->connection)); script->rows++)
-        if (script->rows < MAX_LISTED_ROWS)
+        if (script->listed_rows < MAX_LISTED_ROWS)
             list_row(script, row);
     if (!connection_finish(script->connection, error))
         return false;
+    script->rows += script->connection->skipped_rows;
     script->changed += connection_affected_rows(script->connection);
     if (connection_in_transaction(script->connection))
         return true;
@@ -174,16 +177,16 @@ static bool run_statements(Script *script, GError **error)
         if (!run_statement(script, statement, error))
             return fail_at(script, statement, error);
     }
-    if (script->rows > MAX_LISTED_ROWS)
+    if (script->rows > script->listed_rows)
         task_print(script->task, "... and %" G_GINT64_FORMAT " more",
-                   script->rows - MAX_LISTED_ROWS);
+                   script->rows - script->listed_rows);
     if (is_check || script->rows > 0)
         task_report(script->task, "count.%s=%" G_GINT64_FORMAT, is_check ? "found" : "rows",
                     script->rows);
     return !is_check || script->rows == 0 ||
-           error_set(error, DULY_ERROR_CONFLICT, "The check found %" G_GINT64_FORMAT " row%s: %s%s",
+           error_set(error, DULY_ERROR_CONFLICT, "The check found %" G_GINT64_FORMAT " row%s%s%s",
                      script->rows, text_plural(script->rows), script->first_rows->str,
-                     script->rows > MAX_NAMED_ROWS ? "; ..." : "");
+                     script->listed_rows > MAX_NAMED_ROWS ? "; ..." : "");
 }
 
 static bool conclude(Script *script, GError **error)

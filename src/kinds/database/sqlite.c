@@ -109,7 +109,7 @@ static bool start(Connection *connection, const char *sql, const SqlValue *value
 /* Writes `number` divided by ten to the power of `decimals`. */
 static SqlValue spell_scaled(SqlType type, int64_t number, int decimals, NumberText *buffer)
 {
-    char *end = buffer->text + sizeof buffer->text - 1, *at = end;
+    char *end = &buffer->text[sizeof buffer->text - 1], *at = end;
     *end = '\0';
     uint64_t rest = number < 0 ? -(uint64_t)number : (uint64_t)number;
     for (int written = 0; rest || written <= decimals; rest /= 10) {

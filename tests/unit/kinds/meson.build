@@ -1,1 +1,2 @@
 programs += ['tasks']
+programs += ['sql_scanner']
