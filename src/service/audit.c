@@ -1,5 +1,6 @@
 /* Recording operations in the audit log, and reading it. */
 #include "store/audit.h"
+#include "base/mask.h"
 #include "engine/audit.h"
 #include "service/operation.h"
 
@@ -61,8 +62,8 @@ static json_t *view_entry(const AuditEntry *entry)
 static size_t add_definition(Db *db, json_t *view, const char *key, int64_t id)
 {
     g_autofree char *body = id ? store_definitions_find(db, id) : NULL;
-    json_t *definition = body ? json_loads(body, 0, NULL) : NULL;
-    json_object_set_new(view, key, definition ? definition : json_null());
+    g_autoptr(json_t) definition = body ? json_loads(body, 0, NULL) : NULL;
+    json_object_set_new(view, key, mask_url_passwords_in_json(definition));
     return body ? strlen(body) : 0;
 }
 

@@ -6,6 +6,7 @@
 #include "engine/audit.h"
 #include "engine/fire.h"
 #include "engine/reschedule.h"
+#include "service/finder.h"
 #include "service/saving.h"
 #include "service/views.h"
 
@@ -87,15 +88,15 @@ static void put_declarations(Applying *applying, const json_t *file)
         reschedule_all(applying->edit.turn);
 }
 
-static void note_job_change(Applying *applying, const char *name, json_t *before)
+/* Outside a dry run, it only matters whether there was a job. */
+static json_t *view_earlier(const Applying *applying, const JobRecord *record)
 {
-    g_autoptr(JobRecord) saved =
-        applying->shows_difference ? store_jobs_find(applying->edit.turn->db, name) : NULL;
-    note_change(applying, "job", name, before, saved ? view_definition(saved) : json_true());
+    return !record ? NULL : applying->shows_difference ? view_definition(record) : json_true();
 }
 
-static void put_job(Applying *applying, const json_t *file, const char *name, const char *text)
+static void put_job(Applying *applying, const json_t *file, const json_t *job, JobRecord *record)
 {
+    const char *name = json_member_text(job, "name"), *text = json_member_text(job, "definition");
     const char *source = json_member_text(file, "source");
     const char *other_path = g_hash_table_lookup(applying->paths, name);
     if (other_path) {
@@ -105,7 +106,6 @@ static void put_job(Applying *applying, const json_t *file, const char *name, co
     }
     g_hash_table_insert(applying->paths, (char *)name, (char *)json_member_text(file, "path"));
 
-    g_autoptr(JobRecord) record = store_jobs_find(applying->edit.turn->db, name);
     bool has_moved = record && g_strcmp0(record->source, source) != 0;
     if (record && !has_moved && !record->error && g_strcmp0(record->definition, text) == 0) {
         applying->unchanged++;
@@ -115,25 +115,50 @@ static void put_job(Applying *applying, const json_t *file, const char *name, co
         problems_add(applying->problems, PROBLEM_WARNING, "job \"%s\" replaces the one %s%s", name,
                      record->source ? "from " : "made by hand",
                      record->source ? record->source : "");
-    g_autoptr(json_t) before = record ? view_definition(record) : NULL;
+    g_autoptr(json_t) before = view_earlier(applying, record);
     g_autoptr(json_t) definition = json_loads(text, 0, NULL);
     JobOrigin origin = {source, applying->request->identity->name, .starts_enabled = true};
     if (saving_put(&applying->edit, name, definition, record, &origin, applying->problems) ==
         JOB_UNCHANGED)
         applying->unchanged++;
     else
-        note_job_change(applying, name, g_steal_pointer(&before));
+        note_change(applying, "job", name, g_steal_pointer(&before), json_true());
+}
+
+/* For the "name" of each of `items`, from number `first` on. */
+static Finder find_named(const Applying *applying, const json_t *items, size_t first)
+{
+    Finder finder = finder_start(applying->edit.turn);
+    for (size_t i = first; i < json_array_size(items); i++)
+        g_ptr_array_add(finder.names, (char *)json_member_text(json_array_get(items, i), "name"));
+    return finder;
+}
+
+static void show_saved_jobs(Applying *applying, size_t first_change)
+{
+    g_auto(Finder) finder = find_named(applying, applying->changes, first_change);
+    for (size_t i = first_change; i < json_array_size(applying->changes); i++) {
+        g_autoptr(JobRecord) saved = finder_next(&finder);
+        g_autoptr(json_t) after = saved ? view_definition(saved) : NULL;
+        json_object_set_new(json_array_get(applying->changes, i), "after",
+                            mask_url_passwords_in_json(after));
+    }
 }
 
 static void put_jobs(Applying *applying, const json_t *file)
 {
     const json_t *jobs = json_object_get(file, "jobs");
+    size_t known_changes = json_array_size(applying->changes);
+    g_auto(Finder) finder = find_named(applying, jobs, 0);
     for (size_t i = 0; i < json_array_size(jobs); i++) {
         const json_t *job = json_array_get(jobs, i);
+        g_autoptr(JobRecord) record = finder_next(&finder);
         guint first = applying->problems->len;
-        put_job(applying, file, json_member_text(job, "name"), json_member_text(job, "definition"));
+        put_job(applying, file, job, record);
         place_problems(applying, first, file, (int)json_member_integer(job, "line"));
     }
+    if (applying->shows_difference)
+        show_saved_jobs(applying, known_changes);
 }
 
 static void prune(Applying *applying, const json_t *file)
@@ -142,12 +167,15 @@ static void prune(Applying *applying, const json_t *file)
     if (!json_member_is_true(file, "prune"))
         return;
     g_auto(GStrv) names = store_jobs_names_from(db, json_member_text(file, "source"));
-    for (char **name = names; *name; name++) {
-        g_autoptr(JobRecord) record =
-            g_hash_table_contains(applying->paths, *name) ? NULL : store_jobs_find(db, *name);
+    g_auto(Finder) finder = finder_start(applying->edit.turn);
+    for (char **name = names; *name; name++)
+        if (!g_hash_table_contains(applying->paths, *name))
+            g_ptr_array_add(finder.names, *name);
+    while (finder.next < finder.names->len) {
+        g_autoptr(JobRecord) record = finder_next(&finder);
         if (!record)
             continue;
-        note_change(applying, "job", *name, view_definition(record), NULL);
+        note_change(applying, "job", record->name, view_earlier(applying, record), NULL);
         edit_remove_job(&applying->edit, record);
     }
 }

@@ -7,3 +7,4 @@ core_sources += files('calling.c', 'parameters.c')
 core_sources += files('attempts.c', 'audit.c', 'credentials.c', 'links.c', 'passwords.c',
                       'sessions.c', 'tokens.c', 'users.c')
 core_sources += files('built_in.c', 'doctor.c', 'pings.c')
+core_sources += files('finder.c')

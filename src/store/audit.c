@@ -28,10 +28,11 @@ static void entry_free(AuditEntry *entry)
 
 void store_audit_add(Db *db, const AuditEntry *entry)
 {
-    columns_write(db, &ENTRIES,
-                  "INSERT INTO audit (" ENTRY_SQL ")"
-                  " VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)",
-                  entry);
+    DbValue values[G_N_ELEMENTS(COLUMNS)];
+    columns_bind(COLUMNS, G_N_ELEMENTS(COLUMNS), entry, values);
+    db_defer(db,
+             "INSERT INTO audit (" ENTRY_SQL ") VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)",
+             (DbArguments){values, G_N_ELEMENTS(values)});
 }
 
 /* The additions keep both planners walking by id, so that a page stops when it is full. */

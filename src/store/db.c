@@ -53,6 +53,13 @@ void db_execute(Db *db, const char *sql, DbArguments arguments)
         db->driver->execute(db, sql, arguments);
 }
 
+void db_defer(Db *db, const char *sql, DbArguments arguments)
+{
+    db->wrote = true;
+    if (!db->failure)
+        (db->driver->defer ? db->driver->defer : db->driver->execute)(db, sql, arguments);
+}
+
 void db_query(Db *db, const char *sql, DbArguments arguments)
 {
     if (!db->failure)

@@ -74,6 +74,9 @@ typedef struct {
      * second makes generated ids go on from those of rows that were copied in. */
     void (*finish_schema)(Db *db);
     void (*adopt_ids)(Db *db);
+
+    /* NULL where a statement costs too little to be worth gathering. */
+    void (*defer)(Db *db, const char *sql, DbArguments arguments);
 } DbDriver;
 
 #define DB_DEFAULT_PATIENCE_US (30 * DULY_SECOND)
@@ -103,6 +106,12 @@ void db_rollback(Db *db);
 /* `sql` has parameters $1, $2 ..., and lives as long as the connection: its address is the key of
  * its prepared statement. */
 void db_execute(Db *db, const char *sql, DbArguments arguments);
+
+/* db_execute for a statement that may come thousands of times in a row. Its parameters, integers or
+ * text, stand only in one "VALUES ($1, ...)", and $1 tells which rows it writes. It takes effect
+ * before the next statement that is not deferred, but in any order among other deferred ones, so
+ * a table has only one such statement. */
+void db_defer(Db *db, const char *sql, DbArguments arguments);
 
 /* Starts a query, whose rows must all be taken with db_next_row before any other statement. Its
  * arguments must live until then. Text and bytes are borrowed until the next row. */

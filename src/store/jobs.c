@@ -86,6 +86,24 @@ JobRecord *store_jobs_find(Db *db, const char *name)
     return found->len ? g_ptr_array_steal_index(found, 0) : NULL;
 }
 
+GHashTable *store_jobs_find_many(Db *db, const char *const *names, size_t count)
+{
+    static const char *cache;
+    DbValue values[JOBS_FOUND_AT_ONCE];
+    for (size_t i = 0; i < JOBS_FOUND_AT_ONCE; i++)
+        values[i] = DB_TEXT(i < count ? names[i] : NULL);
+    g_autoptr(GPtrArray) records = select_jobs(
+        db, columns_sql(&cache, SELECT_JOBS "WHERE name IN (%s)", 1, JOBS_FOUND_AT_ONCE),
+        (DbArguments){values, JOBS_FOUND_AT_ONCE});
+    GHashTable *by_name =
+        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)job_record_free);
+    while (records->len > 0) {
+        JobRecord *record = g_ptr_array_steal_index(records, records->len - 1);
+        g_hash_table_insert(by_name, record->name, record);
+    }
+    return by_name;
+}
+
 GPtrArray *store_jobs_page(Db *db, const char *after_name, int64_t limit)
 {
     return select_jobs(db, SELECT_JOBS "WHERE name > $1 ORDER BY name LIMIT $2",
@@ -130,40 +148,40 @@ JobCounts store_jobs_count(Db *db, DulyTime now, DulyTime overdue_before)
 }
 
 /* The id is $1, and the first `count` columns follow. */
-static void write_row(Db *db, const char **cache, const char *format, size_t count,
-                      const JobRecord *record)
+static DbArguments bind_row(const JobRecord *record, size_t count, DbValue *values)
 {
-    DbValue values[COLUMNS_MAX] = {DB_INT(record->id)};
+    values[0] = DB_INT(record->id);
     columns_bind(COLUMNS, count, record, values + 1);
-    db_execute(db, columns_sql(cache, format, 2, count + 1), (DbArguments){values, count + 1});
+    return (DbArguments){values, count + 1};
 }
 
-/* An id from the database would have to be waited for. */
-static void insert(Db *db, JobRecord *record)
-{
-    static const char *cache;
-    record->id = record->definition_id;
-    write_row(db, &cache, "INSERT INTO job (id, " WRITTEN_SQL ") VALUES ($1, %s)", WRITTEN_COUNT,
-              record);
-}
+#define REPLACED(column, member, type) ", " #column " = excluded." #column
 
 void store_jobs_put(Db *db, JobRecord *record)
 {
     static const char *cache;
-    db_execute(db, "INSERT INTO definition VALUES ($1, $2) ON CONFLICT DO NOTHING",
-               DB_ARGS(DB_INT(record->definition_id), DB_TEXT(record->definition)));
+    const char *sql = columns_sql(
+        &cache,
+        "INSERT INTO job (id, " WRITTEN_SQL ") VALUES (%s)"
+        " ON CONFLICT (id) DO UPDATE SET enabled = excluded.enabled" SCHEDULE_COLUMNS(REPLACED)
+            DEFINITION_COLUMNS(REPLACED),
+        1, WRITTEN_COUNT + 1);
+    /* An id from the database would have to be waited for. */
     if (record->id == 0)
-        insert(db, record);
-    else
-        write_row(db, &cache, "UPDATE job SET (" WRITTEN_SQL ") = (%s) WHERE id = $1",
-                  WRITTEN_COUNT, record);
+        record->id = record->definition_id;
+    db_defer(db, "INSERT INTO definition VALUES ($1, $2) ON CONFLICT DO NOTHING",
+             DB_ARGS(DB_INT(record->definition_id), DB_TEXT(record->definition)));
+    DbValue values[COLUMNS_MAX];
+    db_defer(db, sql, bind_row(record, WRITTEN_COUNT, values));
 }
 
 void store_jobs_save_schedule(Db *db, const JobRecord *record)
 {
     static const char *cache;
-    write_row(db, &cache, "UPDATE job SET (" SCHEDULE_SQL ") = (%s) WHERE id = $1", SCHEDULE_COUNT,
-              record);
+    const char *sql = columns_sql(&cache, "UPDATE job SET (" SCHEDULE_SQL ") = (%s) WHERE id = $1",
+                                  2, SCHEDULE_COUNT + 1);
+    DbValue values[COLUMNS_MAX];
+    db_execute(db, sql, bind_row(record, SCHEDULE_COUNT, values));
 }
 
 void store_jobs_note_run(Db *db, const char *name, int64_t run_id, DulyTime success_at,
@@ -214,7 +232,7 @@ void store_followers_add(Db *db, const char *job, const char *leader, int64_t ou
 
 void store_followers_remove(Db *db, const char *job)
 {
-    db_execute(db, "DELETE FROM follower WHERE job = $1", DB_ARGS(DB_TEXT(job)));
+    db_defer(db, "DELETE FROM follower WHERE job IN (VALUES ($1))", DB_ARGS(DB_TEXT(job)));
 }
 
 bool store_followers_reach(Db *db, const char *job, const char *leader)

@@ -51,6 +51,11 @@ int64_t job_public_id(const char *name);
 /* NULL if there is no such job. */
 JobRecord *store_jobs_find(Db *db, const char *name);
 
+#define JOBS_FOUND_AT_ONCE 100
+
+/* Those of the first JOBS_FOUND_AT_ONCE names that are jobs, in a table by name that owns them. */
+GHashTable *store_jobs_find_many(Db *db, const char *const *names, size_t count);
+
 /* Up to `limit` jobs whose names follow `after_name`, in the order of their names. */
 GPtrArray *store_jobs_page(Db *db, const char *after_name, int64_t limit);
 

@@ -1,6 +1,6 @@
 #include "store/postgres.h"
 
-#include "store/postgres_link.h"
+#include "store/postgres_batch.h"
 #include "store/postgres_schema.h"
 
 /* A statement may take as long as the Db's patience, and at least this long. One that the server
@@ -73,6 +73,7 @@ static const char END_SILENT_HOLDER[] =
 typedef struct {
     Db db;
     Link link;
+    Batches *batches;
     int64_t statement_us; /* raised by a statement that was cancelled, until a write succeeds */
     int64_t magnitude;    /* of the large tables, when the statements were planned */
 
@@ -95,15 +96,24 @@ static void forget_rows(Postgres *self)
 
 static void execute(Db *db, const char *sql, DbArguments arguments)
 {
-    Link *link = &((Postgres *)db)->link;
-    link_send(link, sql, arguments);
-    link_keep_up(link);
+    Postgres *self = (Postgres *)db;
+    batches_send(self->batches);
+    link_send(&self->link, sql, arguments);
+    link_keep_up(&self->link);
+}
+
+static void defer(Db *db, const char *sql, DbArguments arguments)
+{
+    Postgres *self = (Postgres *)db;
+    batches_add(self->batches, sql, arguments);
+    link_keep_up(&self->link);
 }
 
 static void start_query(Db *db, const char *sql, DbArguments arguments)
 {
     Postgres *self = (Postgres *)db;
     forget_rows(self);
+    batches_send(self->batches);
     link_send(&self->link, sql, arguments);
     self->rows = link_wait(&self->link);
     self->row = -1;
@@ -237,6 +247,7 @@ static DulyTime begin(Db *db, DbAccess access)
 static void commit(Db *db, bool notify)
 {
     Postgres *self = (Postgres *)db;
+    batches_send(self->batches);
     if (notify)
         link_send(&self->link, "NOTIFY " LINK_CHANNEL, DB_NO_ARGS);
     link_send(&self->link, "COMMIT", DB_NO_ARGS);
@@ -251,6 +262,7 @@ static void rollback(Db *db)
         self->statement_us = 2 * statement_limit_us(self);
     self->link.sqlstate[0] = '\0';
     forget_rows(self);
+    batches_drop(self->batches);
     link_roll_back(&self->link);
 }
 
@@ -258,6 +270,7 @@ static void rollback(Db *db)
 static void run_script(Db *db, const char *script)
 {
     Link *link = &((Postgres *)db)->link;
+    batches_send(((Postgres *)db)->batches);
     g_autofree char *block = g_strconcat("DO $script$ BEGIN ", script, " END $script$", NULL);
     link_send_once(link, block);
     link_settle(link);
@@ -308,6 +321,7 @@ static void close_connection(Db *db)
     Postgres *self = (Postgres *)db;
     forget_rows(self);
     link_clear(&self->link);
+    batches_free(self->batches);
     g_free(self);
 }
 
@@ -330,6 +344,7 @@ static const DbDriver DRIVER = {
     .name_holder = name_holder,
     .finish_schema = finish_schema,
     .adopt_ids = adopt_ids,
+    .defer = defer,
 };
 
 bool postgres_is_url(const char *location)
@@ -341,6 +356,7 @@ Db *postgres_open(const char *url, GError **error)
 {
     Postgres *self = g_new0(Postgres, 1);
     self->db = (Db){.driver = &DRIVER, .patience_us = DB_DEFAULT_PATIENCE_US};
+    self->batches = batches_new(&self->link);
     g_autoptr(Db) db = &self->db;
     if (!link_init(&self->link, db, url, error))
         return NULL;
