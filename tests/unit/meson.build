@@ -1,6 +1,7 @@
 # One GLib test program for each name in a folder's `programs`, built as test-FOLDER-NAME.
 # A folder's `support` sources are linked into each of its programs.
-foreach folder : ['base', 'calendar', 'model', 'formats', 'launcher', 'store', 'engine', 'kinds']
+foreach folder : ['base', 'calendar', 'model', 'formats', 'launcher', 'store', 'engine', 'kinds',
+                  'service']
   programs = []
   support = []
   subdir(folder)

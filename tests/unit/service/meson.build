@@ -1,0 +1,2 @@
+programs = ['accounts']
+support = files('desk.c')
