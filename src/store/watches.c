@@ -49,7 +49,7 @@ void store_expectations_add(Db *db, const char *job, DulyTime now)
 
 void store_expectations_remove(Db *db, const char *job)
 {
-    db_execute(db, "DELETE FROM expectation WHERE job = $1", DB_ARGS(DB_TEXT(job)));
+    db_defer(db, "DELETE FROM expectation WHERE job IN (VALUES ($1))", DB_ARGS(DB_TEXT(job)));
 }
 
 void store_expectations_rewind(Db *db, DulyTime now)

@@ -49,6 +49,7 @@ static void run_queries(Db *db, bool is_strict)
     CHECK(store_pruning_id_behind(db, "rare", 5));
     CHECK(g_free(store_pruning_next_job(db, "job7")));
     CHECK(store_pruning_remove_run(db, 7));
+    CHECK(g_hash_table_unref(store_jobs_find_many(db, (const char *[]){"job7", "job8"}, 2)));
     CHECK(store_jobs_note_run(db, "job7", 1, 1, 1));
     commit(db);
 }

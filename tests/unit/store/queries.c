@@ -56,6 +56,31 @@ static void a_job_reads_back_as_it_was_written(Rig *rig)
     commit(db);
 }
 
+static void deferred_rows_come_before_what_follows_and_go_with_a_rollback(Rig *rig)
+{
+    Db *db = rig->db;
+    begin(db, DB_WRITE);
+    add_job(db, "undone", 0);
+    db_rollback(db);
+    begin(db, DB_WRITE);
+    const char *names[] = {"NULL", "", "a,\"b\" \\ {c}\n", "undone", "removed"};
+    for (size_t i = 0; i < 3; i++)
+        add_job(db, names[i], 0);
+    add_job(db, "removed", 0);
+    store_jobs_remove(db, "removed");
+    store_followers_remove(db, "NULL");
+    store_followers_add(db, "NULL", "leader", 0);
+    commit(db);
+
+    begin(db, DB_READ);
+    g_autoptr(GHashTable) found = store_jobs_find_many(db, names, G_N_ELEMENTS(names));
+    g_assert_cmpuint(g_hash_table_size(found), ==, 3);
+    for (size_t i = 0; i < 3; i++)
+        g_assert_true(g_hash_table_contains(found, names[i]));
+    g_assert_true(store_followers_reach(db, "NULL", "leader"));
+    commit(db);
+}
+
 static void jobs_are_listed_by_bytes_and_fire_by_time(Rig *rig)
 {
     Db *db = rig->db;
@@ -311,6 +336,7 @@ int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     ADD_STORE_TEST(a_job_reads_back_as_it_was_written);
+    ADD_STORE_TEST(deferred_rows_come_before_what_follows_and_go_with_a_rollback);
     ADD_STORE_TEST(jobs_are_listed_by_bytes_and_fire_by_time);
     ADD_STORE_TEST(followers_are_found_through_others);
     ADD_STORE_TEST(a_due_time_is_on_record_once);
