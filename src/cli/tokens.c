@@ -49,7 +49,7 @@ static ExitStatus revoke_token(Cli *cli)
 
 ExitStatus token_command(Cli *cli)
 {
-    static const Verb VERBS[] = {
+    static const Verb verbs[] = {
         {"list", list, 0, 0}, {"create", create, 1, 1}, {"revoke", revoke_token, 1, 1}, {NULL}};
-    return accounts_run_verb(cli, VERBS);
+    return accounts_run_verb(cli, verbs);
 }

@@ -120,11 +120,11 @@ static ExitStatus log_out(Cli *cli)
 
 ExitStatus user_command(Cli *cli)
 {
-    static const Verb VERBS[] = {
+    static const Verb verbs[] = {
         {"list", list, 0, 0},          {"add", give_role, 1, 1},
         {"role", give_role, 1, 2},     {"password", set_password, 1, 1},
         {"remove", remove_user, 1, 1}, {"sessions", list_sessions, 0, 1},
         {"logout", log_out, 1, 1},     {NULL},
     };
-    return accounts_run_verb(cli, VERBS);
+    return accounts_run_verb(cli, verbs);
 }

@@ -1,5 +1,6 @@
 /* Copies of the whole store. Both operations name places on this host, and return {"to", "jobs",
  * "runs"}. */
+#include "engine/audit.h"
 #include "engine/presence.h"
 #include "engine/recover.h"
 #include "service/operation.h"
@@ -63,8 +64,9 @@ static bool check_empty(Turn *turn, const char *label, GError **error)
                      label);
 }
 
-static json_t *copy_to(const Service *source, const Service *target, GError **error)
+static json_t *copy_to(const Request *request, const Service *target, GError **error)
 {
+    const Service *source = request->service;
     g_auto(Turn) from = {0};
     g_auto(Turn) to = {0};
     if (!turn_begin(&from, &source->scheduler, DB_READ, error))
@@ -75,6 +77,9 @@ static json_t *copy_to(const Service *source, const Service *target, GError **er
         return NULL;
     store_copy(from.db, to.db);
     to.head = store_head_read(to.db);
+    to.actor = request->turn->actor;
+    audit_note(&to, "store.migrate", NULL,
+               json_pack("{so}", "from", audit_view_text(source->label)));
     return turn_commit(&to, error) ? view_copy(target->label, size) : NULL;
 }
 
@@ -89,5 +94,5 @@ json_t *copying_migrate(const Request *request, GError **error)
     if (!turn_commit(request->turn, error))
         return NULL;
     g_autoptr(Service) target = service_open(store, error);
-    return target ? copy_to(request->service, target, error) : NULL;
+    return target ? copy_to(request, target, error) : NULL;
 }

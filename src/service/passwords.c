@@ -7,11 +7,17 @@
 
 #define HASHING_PATIENCE_US (10 * DULY_SECOND)
 
+bool password_check(const char *password, GError **error)
+{
+    return (strlen(password) <= PASSWORD_MAX_BYTES && g_utf8_validate(password, -1, NULL)) ||
+           error_set(error, DULY_ERROR_INVALID, "a password is UTF-8 text of at most %d bytes",
+                     PASSWORD_MAX_BYTES);
+}
+
 bool password_check_new(const char *password, GError **error)
 {
-    if (strlen(password) > PASSWORD_MAX_BYTES)
-        return error_set(error, DULY_ERROR_INVALID, "a password has at most %d bytes",
-                         PASSWORD_MAX_BYTES);
+    if (!password_check(password, error))
+        return false;
     return g_utf8_strlen(password, -1) >= PASSWORD_MIN_CHARACTERS ||
            error_set(error, DULY_ERROR_INVALID, "a password needs at least %d characters",
                      PASSWORD_MIN_CHARACTERS);

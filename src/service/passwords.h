@@ -7,6 +7,8 @@
 #define PASSWORD_MIN_CHARACTERS 10
 #define PASSWORD_MAX_BYTES 1024
 
+/* The first is for any password that is to be hashed; the second asks for its least length too. */
+bool password_check(const char *password, GError **error);
 bool password_check_new(const char *password, GError **error);
 
 /* Each ends the request's turn, and on success leaves it in a new one that may write. What was read

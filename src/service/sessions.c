@@ -60,14 +60,14 @@ static void refuse(const Request *request, const User *user, GError **error)
         error_set(error, DULY_ERROR_UNAUTHENTICATED, "the e-mail address or the password is wrong");
 }
 
-static bool check_sizes(const char *name, const char *password, const char *new_password,
+static bool check_input(const char *name, const char *password, const char *new_password,
                         GError **error)
 {
-    if (strlen(name) > IDENTITY_MAX_NAME || strlen(password) > PASSWORD_MAX_BYTES)
-        return error_set(error, DULY_ERROR_INVALID,
-                         "an address has at most %d bytes, and a password %d", IDENTITY_MAX_NAME,
-                         PASSWORD_MAX_BYTES);
-    return !new_password || password_check_new(new_password, error);
+    if (strlen(name) > IDENTITY_MAX_NAME)
+        return error_set(error, DULY_ERROR_INVALID, "an address has at most %d bytes",
+                         IDENTITY_MAX_NAME);
+    return password_check(password, error) &&
+           (!new_password || password_check_new(new_password, error));
 }
 
 /* It asks in a read first, so that a client past its limit never gets the write lock. */
@@ -86,7 +86,7 @@ json_t *sessions_login(const Request *request, GError **error)
     const char *name = json_member_text(request->input, "name");
     const char *password = json_member_text(request->input, "password");
     const char *new_password = json_member_text(request->input, "new_password");
-    if (!check_sizes(name, password, new_password, error))
+    if (!check_input(name, password, new_password, error))
         return NULL;
     g_autofree char *email = email_canonical(name);
     Attempt attempt = {email, request->identity->address};

@@ -155,8 +155,10 @@ def test_tokens_accounts_and_the_audit_log_survive_a_migration(duly, duly_on_pos
     duly("token", "create", "a", "--role", "admin")
     duly("user", "add", "ann@example.org", "--role", "viewer")
     duly("migrate", "--to", duly_on_postgres.store)
-    for command in "token", "user", "audit":
+    for command in "token", "user":
         assert duly_on_postgres.json(command) == duly.json(command) != []
+    *copied, last = trail(duly_on_postgres)
+    assert (copied, last["action"]) == (trail(duly), "store.migrate")
     duly_on_postgres("token", "revoke", "a")
 
 

@@ -103,38 +103,38 @@ static void only_the_whole_secret_of_the_right_kind_passes(Service *service)
 
 static void use_is_noted_rarely_and_never_waits_for_the_store(Service *service)
 {
-    static const char USED_AT[] = "SELECT used_at FROM credential";
+    static const char last_use[] = "SELECT used_at FROM credential";
     g_autofree char *token = new_token(service, "never");
     g_autoptr(Service) other = service_open(service->location, NULL);
     DulyTime now;
     g_assert_true(db_begin(other->scheduler.db, DB_WRITE, &now, NULL));
     g_assert_true(passes(access_check_token, service, token));
     db_rollback(other->scheduler.db);
-    g_assert_cmpint(query(service, USED_AT), ==, 0);
+    g_assert_cmpint(query(service, last_use), ==, 0);
 
     g_assert_true(passes(access_check_token, service, token));
     let_time_pass(service, 8 * DULY_MINUTE);
-    DulyTime used_at = query(service, USED_AT);
+    DulyTime used_at = query(service, last_use);
     g_assert_cmpint(used_at, >, 0);
     g_assert_true(passes(access_check_token, service, token));
-    g_assert_cmpint(query(service, USED_AT), ==, used_at);
+    g_assert_cmpint(query(service, last_use), ==, used_at);
     let_time_pass(service, 2 * DULY_MINUTE);
     g_assert_true(passes(access_check_token, service, token));
-    g_assert_cmpint(query(service, USED_AT), >=, now);
+    g_assert_cmpint(query(service, last_use), >=, now);
 }
 
 static void the_first_link_makes_one_administrator_once(Service *service)
 {
-    static const char REDEEM[] = "{'code': '%s', 'email': '%s', 'password': '%s'}";
+    static const char redeem[] = "{'code': '%s', 'email': '%s', 'password': '%s'}";
     g_autofree char *rival = new_code(service, "{'email': 'bob@example.org'}");
     g_autofree char *code = new_code(service, "{}");
     g_autoptr(json_t) link = ask(service, &VISITOR, "links.show", "{'code': '%s'}", code);
     g_assert_true(json_member_is_true(link, "makes_admin"));
     assert_refused(INVALID, service, &VISITOR, "sessions.redeem", "{'code': '%s'}", code);
-    assert_refused(INVALID, service, &VISITOR, "sessions.redeem", REDEEM, code, ANN, "short");
+    assert_refused(INVALID, service, &VISITOR, "sessions.redeem", redeem, code, ANN, "short");
 
     g_autofree char *session = take_text(
-        ask(service, &VISITOR, "sessions.redeem", REDEEM, code, "Ann@Example.org", PASSWORD),
+        ask(service, &VISITOR, "sessions.redeem", redeem, code, "Ann@Example.org", PASSWORD),
         "session");
     Identity identity = {0};
     g_assert_true(access_check_session(service, session, &identity, NULL));
@@ -163,16 +163,18 @@ static void a_link_lasts_a_quarter_of_an_hour_and_replaces_the_last(Service *ser
 
 static void a_password_is_kept_as_argon2id_and_changed_with_the_old_one(Service *service)
 {
-    static const char CHANGE[] = "{'name': '" ANN "', 'password': '%s', 'new_password': '%s'}";
+    static const char change[] = "{'name': '" ANN "', 'password': '%s', 'new_password': '%s'}";
     g_autofree char *old = session_by_link(service);
     g_assert_cmpint(failed_login(service, HOME, ANN, ""), ==, DULY_ERROR_UNAUTHENTICATED);
     DO(service, &LOCAL, "users.password", "{'email': '" ANN "', 'password': '" PASSWORD "'}");
     g_assert_true(query(service, "SELECT count(*) FROM account"
                                  " WHERE password_hash LIKE '_argon2id_v=19_m=65536,t=2,%'"));
+    g_autofree char *huge = g_strnfill(1025, 'a');
+    g_assert_cmpint(failed_login(service, HOME, ANN, huge), ==, DULY_ERROR_INVALID);
     g_autofree char *other = session_by_link(service);
-    assert_refused(UNAUTHENTICATED, service, &VISITOR, "sessions.login", CHANGE, "wrong", PASSWORD);
+    assert_refused(UNAUTHENTICATED, service, &VISITOR, "sessions.login", change, "wrong", PASSWORD);
     g_autofree char *session = take_text(
-        ask(service, &VISITOR, "sessions.login", CHANGE, PASSWORD, "caf\u00e9 au lait"), "session");
+        ask(service, &VISITOR, "sessions.login", change, PASSWORD, "caf\u00e9 au lait"), "session");
     g_assert_true(passes(access_check_session, service, session));
     g_assert_false(passes(access_check_session, service, other));
     g_assert_false(passes(access_check_session, service, old));
@@ -196,13 +198,13 @@ static void a_session_ends_after_a_week_unused_or_a_month(Service *service)
 
 static void sessions_and_links_end_with_a_change_of_their_account(Service *service)
 {
-    static const char *const CHANGES[][2] = {
+    static const char *const changes[][2] = {
         {"users.logout", ""}, {"users.role", ", 'role': 'viewer'"}, {"users.remove", ""}};
-    for (size_t i = 0; i < G_N_ELEMENTS(CHANGES); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(changes); i++) {
         g_autofree char *session = session_by_link(service);
         g_autofree char *code = new_code(service, "{'email': '" ANN "'}");
         g_assert_true(passes(access_check_session, service, session));
-        DO(service, &LOCAL, CHANGES[i][0], "{'email': 'Ann@example.org'%s}", CHANGES[i][1]);
+        DO(service, &LOCAL, changes[i][0], "{'email': 'Ann@example.org'%s}", changes[i][1]);
         g_assert_false(passes(access_check_session, service, session));
         assert_refused(UNAUTHENTICATED, service, &VISITOR, "links.show", "{'code': '%s'}", code);
     }

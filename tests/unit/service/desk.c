@@ -99,12 +99,12 @@ int64_t query(Service *service, const char *sql)
 
 void let_time_pass(Service *service, int64_t duration_us)
 {
-    static const char *const UPDATES[] = {
+    static const char *const updates[] = {
         "UPDATE credential SET created_at = created_at - $1, expires_at = expires_at - $1",
         "UPDATE credential SET used_at = used_at - $1 WHERE used_at > 0",
         "UPDATE tally SET expires_at = expires_at - $1",
         "UPDATE audit SET made_at = made_at - $1",
     };
-    for (size_t i = 0; i < G_N_ELEMENTS(UPDATES); i++)
-        query_with(service, UPDATES[i], DB_ARGS(DB_INT(duration_us)));
+    for (size_t i = 0; i < G_N_ELEMENTS(updates); i++)
+        query_with(service, updates[i], DB_ARGS(DB_INT(duration_us)));
 }
