@@ -152,3 +152,12 @@ Rhythm job_record_rhythm(const JobRecord *record)
                     .last_end = record->last_end_at,
                     .is_reset = record->anchor_reset};
 }
+
+char *turn_public_url(Turn *turn)
+{
+    if (*turn->catalog->settings.public_url)
+        return g_strdup(turn->catalog->settings.public_url);
+    g_autoptr(json_t) listener = store_settings_list(turn->db, SECTION_LISTENER);
+    const char *url = json_member_text(listener, "url");
+    return g_strdup(url ? url : "http://" DEFAULT_LISTEN_ADDRESS);
+}

@@ -66,6 +66,11 @@ int64_t turn_take_ticket(Turn *turn);
 /* Makes every process, this one included, reload its catalog. */
 void turn_reload_catalog(Turn *turn);
 
+#define DEFAULT_LISTEN_ADDRESS "127.0.0.1:7447"
+
+/* Where people reach the service, without a slash at its end. */
+char *turn_public_url(Turn *turn);
+
 /* NULL and DULY_ERROR_NOT_FOUND if there is no such job or run. */
 JobRecord *turn_find_job(Turn *turn, const char *name, GError **error);
 Run *turn_find_run(Turn *turn, int64_t id, GError **error);

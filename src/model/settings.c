@@ -14,6 +14,19 @@ static bool read_zone_name(const char *text, void *member, GError **error)
     return true;
 }
 
+static bool read_public_url(const char *text, void *member, GError **error)
+{
+    static const char SHAPE[] =
+        "^(https?://([\\w.-]+|\\[[\\da-f:.]+\\])(:[1-9]\\d{0,4})?(/[\\w.~-]+)*/?)?\\z";
+    size_t size = strlen(text), room = sizeof((Settings *)NULL)->public_url;
+    if (size > 0 && (size >= room || !g_regex_match_simple(SHAPE, text, G_REGEX_RAW, 0) ||
+                     !g_uri_is_valid(text, G_URI_FLAGS_NONE, NULL)))
+        return error_set(error, DULY_ERROR_INVALID,
+                         "\"%.80s\" is not an address such as https://ops.example.org/duly", text);
+    g_strlcpy(member, text, size + !g_str_has_suffix(text, "/"));
+    return true;
+}
+
 static bool read_switch(const char *text, void *member, GError **error)
 {
     static const char *const WORDS[] = {"off", "on", "false", "true", "no", "yes", "0", "1", NULL};
@@ -72,6 +85,8 @@ static bool read_kept_count(const char *text, void *member, GError **error)
 const Setting SETTINGS[] = {
     {"timezone", "UTC", "The zone of jobs that name none", read_zone_name,
      offsetof(Settings, timezone)},
+    {"public_url", "", "Where people reach the service; without it, the listen address",
+     read_public_url, offsetof(Settings, public_url)},
     {"use_service", "on", "Whether `executor: service` jobs run only in duly serve", read_switch,
      offsetof(Settings, use_service)},
     {"tick.budget", "50s", "How long a tick goes on starting work", read_duration,

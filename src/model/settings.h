@@ -11,6 +11,7 @@ typedef struct {
 
 typedef struct {
     char timezone[64];
+    char public_url[256]; /* without a slash at its end; empty if it is not set */
     bool use_service;
     int64_t tick_budget_us;
     int64_t tick_max_jobs, tick_chunks; /* 0 for no limit */

@@ -131,9 +131,5 @@ const char *request_name(const Request *request, GError **error)
 
 char *request_public_url(const Request *request)
 {
-    g_autoptr(json_t) stored = store_settings_list(request->turn->db, SECTION_CONFIG);
-    const char *url = json_member_text(stored, "public_url");
-    if (!url || !*url)
-        return g_strdup("http://127.0.0.1:7447");
-    return g_strndup(url, strlen(url) - g_str_has_suffix(url, "/"));
+    return turn_public_url(request->turn);
 }

@@ -23,6 +23,7 @@ void store_head_write(Db *db, const StoreHead *head);
 
 /* Each kind of declaration is also a section, under its noun, with JSON for values. */
 #define SECTION_CONFIG "config"
+#define SECTION_LISTENER "listener" /* its "url": where a service last began to listen */
 #define SECTION_ZONE                                                                               \
     "zone" /* fingerprints of the zone files that due times were worked out with                   \
             */
