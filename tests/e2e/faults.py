@@ -1,6 +1,6 @@
 """Three nodes and 200 every-second jobs under faults, judged from the files that the jobs write.
 
-Usage: faults.py SECONDS [SEED], with DULY_BINARY set.
+Usage: faults.py SECONDS [SEED [SABOTAGE]], with DULY_BINARY set.
 """
 
 import collections
@@ -23,6 +23,19 @@ LEASE_S = 10
 CALM_S = 2
 CATCH_UP_PATIENCE_S = 120
 ABANDONED = "The run stopped without finishing"
+
+WRITE_LOCK = "SELECT pg_advisory_xact_lock(1685417081, 1);"
+
+# Each takes out a safeguard, to show that the test can fail.
+SABOTAGES = {
+    "key": "DROP INDEX duly.run_once",
+    # A cut-off node's runs are given up long before its work is stopped.
+    "fence": """
+        CREATE FUNCTION duly.cut_lease() RETURNS trigger LANGUAGE plpgsql
+            AS 'BEGIN NEW.lease_us := 2000000; RETURN NEW; END';
+        CREATE TRIGGER cut_lease BEFORE UPDATE ON duly.run
+            FOR EACH ROW EXECUTE FUNCTION duly.cut_lease()""",
+}
 
 Start = collections.namedtuple("Start", "job due attempt at")
 
@@ -96,6 +109,11 @@ class Trial:
         time.sleep(self.duration_s() if self.faults["go_silent"] else 3)
         proxy.speak()
 
+    def repeat_due_times(self):
+        """As after a step back of the clock, which a test cannot make on a shared machine."""
+        self.cluster.sql(WRITE_LOCK + "UPDATE duly.job SET settled_at = settled_at - 2000000,"
+                         " next_due_at = next_due_at - 2000000 WHERE name LIKE 'plain-%'")
+
     def starts(self):
         path = self.cluster.folder / "starts"
         due_times = {}
@@ -122,7 +140,8 @@ class Trial:
             self.serve(host)
         self.cluster.apply(**define_jobs(self.cluster.folder))
         first = int(time.time()) + 1
-        kinds = [self.kill, self.freeze, self.restart_database, self.go_silent]
+        kinds = [self.kill, self.freeze, self.restart_database, self.go_silent,
+                 self.repeat_due_times]
         while len(self.faults) < len(kinds) or time.time() < first + duration_s:
             fault = next((kind for kind in kinds if kind.__name__ not in self.faults), None)
             fault = fault or self.random.choice(kinds)
@@ -157,11 +176,14 @@ class Trial:
                 "overlaps": overlaps.read_text().split() if overlaps.exists() else []}
 
 
-def try_faults(folder, duration_s, seed):
+def try_faults(folder, duration_s, seed, sabotage=None):
     server = postgres_server.Server()
     try:
         with Cluster(folder, server.url(server.new_database())) as cluster:
             trial = Trial(cluster, server, seed)
+            if sabotage:
+                cluster.duly("list")
+                cluster.sql(SABOTAGES[sabotage])
             try:
                 return trial.judge(trial.run(duration_s))
             finally:
@@ -171,13 +193,13 @@ def try_faults(folder, duration_s, seed):
         server.close()
 
 
-def main(duration_s, seed=None):
+def main(duration_s, seed=None, sabotage=None):
     seed = int(seed or random.randrange(1 << 30))
     print(f"Seed {seed}", flush=True)
     with tempfile.TemporaryDirectory() as folder, contextlib.redirect_stdout(io.StringIO()):
-        verdict = try_faults(Path(folder), float(duration_s), seed)
+        verdict = try_faults(Path(folder), float(duration_s), seed, sabotage)
     for name, value in verdict.items():
-        print(f"{name}: {value[:20] if isinstance(value, list) else value}")
+        print(f"{name}:", *((len(value), *value[:3]) if isinstance(value, list) else [value]))
     return 1 if verdict["doubled"] or verdict["unaccounted"] or verdict["overlaps"] else 0
 
 
