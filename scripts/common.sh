@@ -64,7 +64,7 @@ configure() {
 
 # configure_optimised FOLDER [OPTION...]
 configure_optimised() {
-    configure "$@" -Dbuildtype=release -Db_lto=true
+    configure "$@" -Dbuildtype=release -Db_lto=true -Db_lto_threads="$(nproc)"
 }
 
 configure_checked() {
