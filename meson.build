@@ -23,6 +23,7 @@ libraries = [
   dependency('sqlite3', version: '>= 3.37'),
   dependency('yaml-0.1'),
   dependency('threads'),
+  cc.find_library('csv', has_headers: 'csv.h'),
   cc.find_library('dl'),
 ]
 # Loaded on first use (base/library.h), so only their headers are needed here.

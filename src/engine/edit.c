@@ -169,8 +169,8 @@ static void create(Edit *edit, const Job *job, const JobOrigin *origin, const ch
     record->source = g_strdup(origin->source);
     record->creator = g_strdup(origin->creator);
     record->created_at = edit->turn->now;
-    record->enabled =
-        job->enabled == SWITCH_UNSET ? origin->starts_enabled : job->enabled == SWITCH_ON;
+    record->enabled = job->enabled == SWITCH_UNSET ? origin->starts_enabled && !job->starts_off
+                                                   : job->enabled == SWITCH_ON;
     define(edit, record, job, definition);
 }
 

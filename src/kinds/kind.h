@@ -30,3 +30,4 @@ typedef struct {
 
 extern const Kind COMMAND_KIND, SQL_KIND, BACKUP_KIND;
 extern const Kind HOUSEKEEPING_KIND;
+extern const Kind IMPORT_KIND;

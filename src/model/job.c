@@ -109,6 +109,7 @@ static void read_keys(const Part *definition)
     }
     job->definition = part_mapping(definition, JOB_KEYS);
     finish_timing(definition);
+    finish_import(definition);
     fill_dependent_defaults(job);
     ((OwnedJob *)job)->blocks = reading->blocks;
     if (job->name && !job->kind && !reading->kind_misspelt)

@@ -108,6 +108,7 @@ typedef struct {
     const char *description, *owner; /* or NULL */
     const char **tags;
     Switch enabled;
+    bool starts_off; /* unless `enabled` says otherwise */
 
     Timetable *timetable;
     int64_t grace_us;

@@ -53,6 +53,11 @@ extern const Key BACKUP_KEYS[];
 PartReader read_http;
 extern const Key HTTP_KEYS[];
 
+/* job_import.c */
+PartReader read_import;
+/* Adds the lock on its table, if the job is an import. */
+void finish_import(const Part *definition);
+
 /* job_handler.c */
 PartReader read_any_json; /* stores the json_t */
 extern const Key HANDLER_KEYS[];

@@ -1,2 +1,3 @@
 programs += ['tasks']
 programs += ['sql_scanner']
+programs += ['import_values']

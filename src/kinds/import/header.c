@@ -1,0 +1,135 @@
+/* Finding the names of a file's columns, and with them its format and delimiter. */
+#include "kinds/import/plan.h"
+
+#include <string.h>
+
+#define DELIMITERS ",;\t|"
+#define MAX_NOTED_BYTES 500
+
+typedef struct {
+    int known, fields;
+    RecordSyntax syntax;
+    Place place;
+} Candidate;
+
+static int count_known(const Plan *plan, const Record *record)
+{
+    int known = 0;
+    for (int i = 0; i < record->field_count; i++)
+        known += record->fields[i].text && plan_find_source(plan, record->fields[i].text) >= 0;
+    return known;
+}
+
+/* The header is the first record that names the most columns. A wrong delimiter can make good
+ * quotes look broken, so a failure only ends the search. */
+static void search(const Plan *plan, Records *records, char delimiter, Candidate *best)
+{
+    RecordSyntax syntax = {.delimiter = delimiter, .trims = plan->spec.trim == SWITCH_ON};
+    records_seek(records, syntax, (Place){0});
+    for (int i = 0; i < IMPORT_HEADER_RECORDS; i++) {
+        Place place = records_place(records);
+        Record record;
+        if (!records_next(records, &record, NULL) || !record.line)
+            return;
+        int known = count_known(plan, &record);
+        bool is_wider = place.offset == best->place.offset && record.field_count > best->fields;
+        if (known > best->known || (known == best->known && is_wider))
+            *best = (Candidate){known, record.field_count, syntax, place};
+    }
+}
+
+static void note_unused(Plan *plan, const char *name)
+{
+    if (*name && plan->unused->len < MAX_NOTED_BYTES)
+        g_string_append_printf(plan->unused, "%s\"%.60s\"", plan->unused->len ? ", " : "", name);
+}
+
+/* Whether a space follows each delimiter in the header and the first row, as when people type. */
+static bool is_spaced_out(Records *records, const Candidate *header)
+{
+    records_seek(records, header->syntax, header->place);
+    for (int row = 0; row < 2; row++) {
+        Record record;
+        if (!records_next(records, &record, NULL) || record.field_count < 2)
+            return false;
+        for (int i = 1; i < MIN(record.field_count, header->fields); i++)
+            if (record.fields[i].text && *record.fields[i].text != ' ')
+                return false;
+    }
+    return true;
+}
+
+static bool take_csv_header(Plan *plan, Records *records, GError **error)
+{
+    Candidate best = {.syntax = {.delimiter = ','}};
+    const char given[] = {plan->spec.delimiter, '\0'};
+    for (const char *delimiter = *given ? given : DELIMITERS; *delimiter; delimiter++)
+        search(plan, records, *delimiter, &best);
+    best.syntax.trims |= plan->spec.trim == SWITCH_UNSET && is_spaced_out(records, &best);
+    records_seek(records, best.syntax, best.place);
+    Record header;
+    if (!records_next(records, &header, error))
+        return false;
+    plan->syntax = best.syntax;
+    plan->start = records_place(records);
+    plan->field_count = header.field_count;
+    for (int i = 0; i < header.field_count; i++) {
+        const char *name = header.fields[i].text ? header.fields[i].text : "";
+        int found = plan_find_source(plan, name);
+        if (found < 0)
+            note_unused(plan, name);
+        else if (plan->columns[found].position < 0)
+            plan->columns[found].position = i;
+        else
+            return error_set(error, DULY_ERROR_INVALID,
+                             "line %" G_GINT64_FORMAT ": the header has \"%s\" twice", header.line,
+                             plan->columns[found].source);
+    }
+    return true;
+}
+
+static bool take_json_names(Plan *plan, Records *records, GError **error)
+{
+    plan->syntax = (RecordSyntax){.is_json = true};
+    records_seek(records, plan->syntax, plan->start);
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    Record record = {.line = 1};
+    for (int count = 0; record.line && count < IMPORT_SAMPLED_OBJECTS; count++) {
+        if (!records_next(records, &record, error))
+            return false;
+        for (int i = 0; i < record.field_count && g_hash_table_size(seen) < IMPORT_MAX_FIELDS;
+             i++) {
+            const char *name = record.fields[i].name;
+            if (!g_hash_table_add(seen, g_strdup(name)))
+                continue;
+            int found = plan_find_source(plan, name);
+            if (found < 0)
+                note_unused(plan, name);
+            else
+                plan->columns[found].position = 0;
+        }
+    }
+    return true;
+}
+
+/* A bad first line does not make a file CSV. */
+static bool has_object(Records *records, Record *record)
+{
+    for (int i = 0; i < IMPORT_HEADER_RECORDS && record->fault; i++)
+        if (!records_next(records, record, NULL))
+            return false;
+    return record->field_count > 0;
+}
+
+bool plan_read_header(Plan *plan, Records *records, GError **error)
+{
+    Record first;
+    records_seek(records, (RecordSyntax){.is_json = true}, (Place){0});
+    if (!records_next(records, &first, error))
+        return false;
+    if (!first.line)
+        return error_set(error, DULY_ERROR_INVALID, "the file is empty");
+    bool is_json =
+        plan->spec.format ? g_str_equal(plan->spec.format, "jsonl") : has_object(records, &first);
+    return is_json ? take_json_names(plan, records, error) : take_csv_header(plan, records, error);
+}
