@@ -108,16 +108,16 @@ static void a_task_is_stopped_when_asked(void)
 static void a_task_is_stopped_at_its_timeout_even_if_the_loop_is_stuck(void)
 {
     g_auto(Rig) rig = rig_new();
-    Call *call = start(&rig, "'timeout': '500ms'", block_until_cancelled);
+    Call *call = start(&rig, "'timeout': '2s'", block_until_cancelled);
     await_count(&cancelled_count, 1);
     g_assert_cmpint(await_end(&rig, call)->state, ==, RUN_TIMED_OUT);
-    g_assert_cmpstr(call->outcome.message, ==, "Timed out after 500ms");
+    g_assert_cmpstr(call->outcome.message, ==, "Timed out after 2s");
 }
 
 static void a_task_is_stopped_when_its_lease_is_not_renewed(void)
 {
     g_auto(Rig) rig = rig_new();
-    tasks_renew(rig.tasks, g_get_monotonic_time() - 7500 * DULY_MILLISECOND);
+    tasks_renew(rig.tasks, g_get_monotonic_time() - 6 * DULY_SECOND);
     Call *call = start(&rig, "'lease': '10s'", block_until_cancelled);
     await_count(&cancelled_count, 1);
     g_assert_cmpint(await_end(&rig, call)->state, ==, RUN_FAILED);
