@@ -1,4 +1,5 @@
 /* Recording operations in the audit log, and reading it. */
+#include "base/mask.h"
 #include "store/audit.h"
 #include "base/mask.h"
 #include "engine/audit.h"
