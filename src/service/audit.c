@@ -1,5 +1,4 @@
 /* Recording operations in the audit log, and reading it. */
-#include "base/mask.h"
 #include "store/audit.h"
 #include "base/mask.h"
 #include "engine/audit.h"

@@ -159,3 +159,13 @@ def test_a_password_in_a_url_is_masked_in_differences_and_errors(duly):
                   duly("apply", good, "--dry-run", "--json").stdout,
                   duly("check", bad, "--json", status=2).stdout):
         assert "ann:*******@db" in shown and "hunter2" not in shown
+
+
+def test_a_job_may_name_a_connection_from_anywhere_but_not_an_unknown_one(duly):
+    def job(connection):
+        return {"jobs": {"job": {"sql": {"connection": connection, "script": "SELECT 1"}}}}
+
+    duly("apply", duly.write("late.yaml", job("shop") | {"connections": {"shop": "shop.db"}}))
+    duly("check", duly.write("other.yaml", job("shop")))
+    assert 'there is no connection named "shpo"; did you mean "shop"?' in duly.refuses(
+        "check", duly.write("typo.yaml", job("shpo")))
