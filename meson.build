@@ -22,6 +22,7 @@ libraries = [
   dependency('libevent_core'),
   dependency('sqlite3', version: '>= 3.37'),
   dependency('yaml-0.1'),
+  dependency('zlib'),
   dependency('threads'),
   cc.find_library('csv', has_headers: 'csv.h'),
   cc.find_library('dl'),

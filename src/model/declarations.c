@@ -40,7 +40,7 @@ const Declaration DECLARATIONS[] = {
     [DECLARED_GROUP] = {"groups", "group", "{slots: 2}"},
     [DECLARED_CALENDAR] = {"calendars", "calendar", "[DATE, ...]", .moves_due_times = true},
     [DECLARED_CONNECTION] = {"connections", "connection", "URL"},
-    [DECLARED_FORMAT] = {"formats", "format", "{row: TEMPLATE}"},
+    [DECLARED_FORMAT] = {"formats", "format", "{escape: xml, row: TEMPLATE}"},
     [DECLARED_SECRET] = {"secrets", "secret"},
 };
 
@@ -48,7 +48,7 @@ static PartReader *const READERS[DECLARED_IN_FILES] = {
     [DECLARED_GROUP] = read_group,
     [DECLARED_CALENDAR] = read_calendar,
     [DECLARED_CONNECTION] = read_connection,
-    [DECLARED_FORMAT] = read_unsupported,
+    [DECLARED_FORMAT] = read_format,
 };
 
 json_t *declaration_check(DeclarationKind kind, const char *name, const json_t *value,

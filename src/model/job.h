@@ -8,6 +8,7 @@
 #pragma once
 
 #include "calendar/timetable.h"
+#include "model/export.h"
 #include "model/job_http.h"
 #include "model/problem.h"
 #include "model/settings.h"
@@ -178,6 +179,7 @@ typedef struct {
     const char *user, *dir, *input, *shell; /* or NULL; `input` is the key `stdin` */
     Remote remote;                          /* an import's source or an export's target */
     json_t *env;                            /* names to text or secrets, in order, or NULL */
+    ExportSettings exporting;
 
     /* By kind, an object whose keys are the names that its calls need, or NULL. */
     json_t *uses[DECLARATION_KIND_COUNT];

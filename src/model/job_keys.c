@@ -98,7 +98,7 @@ const Key JOB_KEYS[] = {
      .is_kind = true},
     {"http", read_http, "A request to a URL", .members = HTTP_KEYS, .is_kind = true},
     {"sql", read_sql, "A script for a database", .members = SQL_KEYS, .is_kind = true},
-    {"export", read_unsupported, "A query, written to a file", .is_kind = true},
+    {"export", read_export, "A query, written to a file", .members = EXPORT_KEYS, .is_kind = true},
     {"import", read_import, "A file, read into a table", .is_kind = true},
     {"mail", read_unsupported, "A message to send", .is_kind = true},
     {"backup", read_backup, "A dated copy of a database", .members = BACKUP_KEYS, .is_kind = true},

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/part.h"
+#include "model/template.h"
 
 extern const Key JOB_KEYS[];
 
@@ -57,6 +58,16 @@ extern const Key HTTP_KEYS[];
 PartReader read_import;
 /* Adds the lock on its table, if the job is an import. */
 void finish_import(const Part *definition);
+
+/* job_export.c */
+PartReader read_export;
+extern const Key EXPORT_KEYS[];
+
+/* format.c */
+PartReader read_format, read_export_delimiter;
+/* Fails unless `text` is a template that names only facts before `limit`. */
+void part_check_facts(const Part *part, const char *text, Escape escape, char delimiter,
+                      TemplateFact limit);
 
 /* job_handler.c */
 PartReader read_any_json; /* stores the json_t */

@@ -5,6 +5,7 @@ import contextlib
 import pytest
 
 import databases
+import file_servers
 import postgres_server
 from harness import Duly
 
@@ -27,3 +28,9 @@ def duly_on_postgres(tmp_path):
 def database(request, tmp_path):
     """Each of the three in turn; see also databases.only."""
     return databases.new_database(request.param, tmp_path)
+
+
+@pytest.fixture(params=["ftp", "ftpes", "sftp"])
+def file_server(request, tmp_path):
+    with contextlib.closing(file_servers.new_file_server(request.param, tmp_path)) as server:
+        yield server

@@ -10,3 +10,5 @@ foreach folder : ['base', 'calendar', 'model', 'formats', 'launcher', 'store', '
       include_directories: include_directories('.'), dependencies: core)
   endforeach
 endforeach
+
+shared_module('crash-points', '../e2e/crash_points.c', c_args: '-fno-sanitize=all')

@@ -1,0 +1,2 @@
+core_sources += files('checkpoint.c', 'draft.c', 'escape.c', 'export.c', 'layout.c', 'pages.c',
+  'target.c')

@@ -1,0 +1,132 @@
+"""Real FTP and SFTP servers on loopback. Each has a `folder`, and remote(name) gives what a job
+writes to reach a file in it."""
+
+import functools
+import os
+import pwd
+import signal
+import socket
+import subprocess
+import threading
+from pathlib import Path
+
+from pyftpdlib import authorizers, handlers, ioloop, servers
+
+from harness import wait_for
+from http_mock import make_certificate
+from postgres_server import PASSWORD, USER, Daemon, program
+
+ALL_RIGHTS = "elradfmw"
+
+
+class FtpServer:
+    """With a `certificate`, one file that also holds its key, it insists on TLS."""
+
+    def __init__(self, folder, rights=ALL_RIGHTS, certificate=None):
+        self.folder = folder
+        folder.mkdir()
+        self.certificate = certificate
+        self.commands = commands = []
+
+        class Handler(handlers.TLS_FTPHandler if certificate else handlers.FTPHandler):
+            authorizer = authorizers.DummyAuthorizer()
+            auth_failed_timeout = 0
+            certfile = str(certificate)
+            tls_control_required = tls_data_required = True
+
+            def pre_process_command(self, line, *words):
+                commands.append(line)
+                super().pre_process_command(line, *words)
+
+        Handler.authorizer.add_user(USER, PASSWORD, str(folder), perm=rights)
+        self.handler = Handler
+        self.server = servers.FTPServer(("127.0.0.1", 0), Handler, ioloop=ioloop.IOLoop())
+        self.port = self.server.address[1]
+        self.closing = False
+        self.thread = threading.Thread(target=self.serve)
+        self.thread.start()
+
+    def serve(self):
+        while not self.closing:
+            self.server.ioloop.loop(timeout=0.02, blocking=False)
+        self.server.close_all()
+
+    def remote(self, name):
+        scheme, trust = ("ftpes", {"ca_file": str(self.certificate)}) if self.certificate else (
+            "ftp", {})
+        return {"url": f"{scheme}://{USER}@127.0.0.1:{self.port}/{name}",
+                "password": PASSWORD} | trust
+
+    def close(self):
+        self.closing = True
+        self.thread.join()
+
+
+class SshServer(Daemon):
+    """OpenSSH without privileges, so it lets in only its own account, by key."""
+
+    stop_signal = signal.SIGTERM
+
+    def __init__(self):
+        super().__init__()
+        self.user = pwd.getpwuid(self.options.get("user", os.getuid())).pw_name
+        for name, passphrase in ("host", ""), ("client", PASSWORD), ("stranger", ""):
+            self.keygen("-t", "ed25519", "-a", "1", "-N", passphrase, "-f", name)
+        self.write("config", "\n".join([
+            f"ListenAddress 127.0.0.1:{self.port}", f"HostKey {self.folder}/host",
+            f"AuthorizedKeysFile {self.folder}/client.pub", "StrictModes no", "PidFile none",
+            "PasswordAuthentication no", "KbdInteractiveAuthentication no", "DisableForwarding yes",
+            "Subsystem sftp internal-sftp", f"ForceCommand internal-sftp -d {self.folder}", ""]))
+        with open(self.folder / "log", "a") as log:
+            self.process = subprocess.Popen(
+                ["setpriv", "--pdeathsig=TERM", program("sshd"), "-D", "-e", "-f",
+                 self.folder / "config"], stdout=log, stderr=log, **self.options)
+        wait_for(self.is_up)
+
+    def is_up(self):
+        assert self.process.poll() is None, (self.folder / "log").read_text()
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", self.port)) == 0
+
+    def keygen(self, *arguments):
+        return subprocess.run(["ssh-keygen", *arguments], check=True, capture_output=True,
+                              text=True, **self.options).stdout
+
+    def fingerprint(self, key):
+        return self.keygen("-l", "-f", key + ".pub").split()[1]
+
+    def known_hosts(self, key):
+        """Returns the path of a file that lists `key` as this server's."""
+        self.write(f"known-{key}",
+                   f"[127.0.0.1]:{self.port} {(self.folder / f'{key}.pub').read_text()}")
+        return str(self.folder / f"known-{key}")
+
+
+@functools.cache
+def ssh_server():
+    return SshServer()
+
+
+class SftpServer:
+    """A fresh folder on the one SSH server."""
+
+    def __init__(self):
+        self.ssh = ssh_server()
+        made = subprocess.run(["mktemp", "-d", "-p", self.ssh.folder], check=True, text=True,
+                              capture_output=True, **self.ssh.options)
+        self.folder = Path(made.stdout.strip())
+
+    def remote(self, name):
+        return {"url": f"sftp://127.0.0.1:{self.ssh.port}{self.folder}/{name}",
+                "user": self.ssh.user, "key_file": str(self.ssh.folder / "client"),
+                "password": PASSWORD, "known_hosts": self.ssh.known_hosts("host")}
+
+    def close(self):
+        pass
+
+
+def new_file_server(scheme, folder):
+    if scheme == "sftp":
+        return SftpServer()
+    certificate = make_certificate(folder / "server.pem") if scheme == "ftpes" else None
+    return FtpServer(folder / "ftp", certificate=certificate)
