@@ -28,6 +28,6 @@ typedef struct {
     void (*stop)(const KindHost *host, Call *call);
 } Kind;
 
-extern const Kind COMMAND_KIND, SQL_KIND, BACKUP_KIND;
+extern const Kind COMMAND_KIND, SQL_KIND, BACKUP_KIND, EXPORT_KIND;
 extern const Kind HOUSEKEEPING_KIND;
 extern const Kind IMPORT_KIND;

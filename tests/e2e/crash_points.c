@@ -7,8 +7,6 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include <fcntl.h>
-
 static void pass_point(void)
 {
     static atomic_long passed;
@@ -17,10 +15,10 @@ static void pass_point(void)
         (void)raise((int)strtol(number, NULL, 10));
 }
 
-static long call(long number, long first, long second, long third, long fourth)
+static long call(long number, long first, long second, long third, long fourth, long fifth)
 {
     pass_point();
-    long result = syscall(number, first, second, third, fourth, 0L);
+    long result = syscall(number, first, second, third, fourth, fifth);
     pass_point();
     return result;
 }
@@ -28,16 +26,16 @@ static long call(long number, long first, long second, long third, long fourth)
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
 ssize_t pwrite(int descriptor, const void *data, size_t size, off_t offset)
 {
-    return call(SYS_pwrite64, descriptor, (long)data, (long)size, offset);
+    return call(SYS_pwrite64, descriptor, (long)data, (long)size, offset, 0);
 }
 
 int fdatasync(int descriptor)
 {
-    return (int)call(SYS_fdatasync, descriptor, 0, 0, 0);
+    return (int)call(SYS_fdatasync, descriptor, 0, 0, 0, 0);
 }
 
-int rename(const char *from, const char *to)
+int renameat2(int from_folder, const char *from, int to_folder, const char *to, unsigned flags)
 {
-    return (int)call(SYS_renameat2, AT_FDCWD, (long)from, AT_FDCWD, (long)to);
+    return (int)call(SYS_renameat2, from_folder, (long)from, to_folder, (long)to, flags);
 }
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name) */

@@ -3,7 +3,6 @@ writes to reach a file in it."""
 
 import functools
 import os
-import pwd
 import signal
 import socket
 import subprocess
@@ -19,6 +18,14 @@ from postgres_server import PASSWORD, USER, Daemon, program
 ALL_RIGHTS = "elradfmw"
 
 
+class TlsDataChannel(handlers.TLS_DTPHandler):
+    """libcurl 7.88 starts its handshake before it asks for a transfer, at which pyftpdlib would
+    hang up. This leaves it unread until then."""
+
+    def readable(self):
+        return (self.receive or self._initialized) and super().readable()
+
+
 class FtpServer:
     """With a `certificate`, one file that also holds its key, it insists on TLS."""
 
@@ -30,6 +37,7 @@ class FtpServer:
 
         class Handler(handlers.TLS_FTPHandler if certificate else handlers.FTPHandler):
             authorizer = authorizers.DummyAuthorizer()
+            dtp_handler = TlsDataChannel if certificate else handlers.DTPHandler
             auth_failed_timeout = 0
             certfile = str(certificate)
             tls_control_required = tls_data_required = True
@@ -63,20 +71,26 @@ class FtpServer:
 
 
 class SshServer(Daemon):
-    """OpenSSH without privileges, so it lets in only its own account, by key."""
+    """OpenSSH without privileges, with one made-up account that logs in by key."""
 
     stop_signal = signal.SIGTERM
 
     def __init__(self):
         super().__init__()
-        self.user = pwd.getpwuid(self.options.get("user", os.getuid())).pw_name
+        self.user = "feeds"
+        uid, gid = self.options.get("user", os.getuid()), self.options.get("group", os.getgid())
+        self.write("passwd", f"{self.user}:x:{uid}:{gid}::{self.folder}:/bin/sh\n")
+        self.write("group", f"{self.user}:x:{gid}:\n")
+        self.options["env"].update(LD_PRELOAD="libnss_wrapper.so",
+                                   NSS_WRAPPER_PASSWD=str(self.folder / "passwd"),
+                                   NSS_WRAPPER_GROUP=str(self.folder / "group"))
         for name, passphrase in ("host", ""), ("client", PASSWORD), ("stranger", ""):
             self.keygen("-t", "ed25519", "-a", "1", "-N", passphrase, "-f", name)
         self.write("config", "\n".join([
             f"ListenAddress 127.0.0.1:{self.port}", f"HostKey {self.folder}/host",
             f"AuthorizedKeysFile {self.folder}/client.pub", "StrictModes no", "PidFile none",
             "PasswordAuthentication no", "KbdInteractiveAuthentication no", "DisableForwarding yes",
-            "Subsystem sftp internal-sftp", f"ForceCommand internal-sftp -d {self.folder}", ""]))
+            "Subsystem sftp internal-sftp", "ForceCommand internal-sftp", ""]))
         with open(self.folder / "log", "a") as log:
             self.process = subprocess.Popen(
                 ["setpriv", "--pdeathsig=TERM", program("sshd"), "-D", "-e", "-f",

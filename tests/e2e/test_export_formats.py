@@ -181,7 +181,7 @@ def test_mistakes_are_refused_when_they_are_saved(duly):
     exports = [
         ({"to": "feed.txt"}, '"format" is missing'),
         ({"format": "json"}, "expected csv, jsonl, xml or a name"),
-        ({"format": "merchant"}, 'there is no format "merchant"'),
+        ({"format": "merchant"}, 'there is no format named "merchant"'),
         ({"to": "feed.xml", "delimiter": ";"}, "applies only with format: csv"),
         ({"delimiter": "."}, 'expected ",", ";", "|" or tab'),
         ({"to": "{today}.csv"}, "there is no {today} here, only date"),

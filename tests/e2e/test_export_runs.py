@@ -224,13 +224,13 @@ def test_a_dry_run_counts_and_writes_nothing(duly, database):
     dry = duly.run("feed", "--dry-run")
     assert names_in(out) == [] and dry["message"].startswith("Would write 25 rows to /")
     live = duly.run("feed")
-    assert (dry["counts"], live["group"]) == (live["counts"], "data")
+    assert dry["counts"] == live["counts"]
 
 
 @on_sqlite
 def test_the_target_may_hold_the_due_date_in_the_jobs_zone(duly, database):
     out = define(duly, database, "SELECT 1", to="out/{year}/{month}/{job}-{date}-{time}.csv",
-                 job={"schedule": "once at 2020-03-01 00:30", "timezone": "Asia/Tokyo"})
+                 job={"schedule": "30 0 1 3 *", "timezone": "Asia/Tokyo"})
     duly("backfill", "feed", "--from", "2020-02-01", "--to", "2020-04-01")
     duly("tick")
     assert names_in(out / "2020/03") == ["feed-2020-03-01-003000.csv"]

@@ -1,12 +1,11 @@
 #include "kinds/export/target.h"
 
+#include "base/file.h"
 #include "base/text.h"
 #include "kinds/transfer.h"
 #include "model/template.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -145,15 +144,6 @@ static void inherit_access(const Target *target, int descriptor, const struct st
         task_print(target->task, "Cannot set the mode of %s: %s", target->shown, g_strerror(errno));
 }
 
-static void sync_folder(const char *path)
-{
-    int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (folder >= 0) {
-        fsync(folder);
-        close(folder);
-    }
-}
-
 bool target_publish(const Target *target, const Draft *draft, const char *path, GError **error)
 {
     if (target->is_remote)
@@ -162,10 +152,5 @@ bool target_publish(const Target *target, const Draft *draft, const char *path, 
     if (!look_at_file(target->location, &old, error))
         return false;
     inherit_access(target, draft_descriptor(draft), &old);
-    if (!task_may_go_on(target->task, error))
-        return false;
-    if (rename(path, target->location) != 0)
-        return error_set_errno(error, "Cannot replace %s", target->location);
-    sync_folder(target->folder);
-    return true;
+    return task_may_go_on(target->task, error) && file_publish(path, target->location, true, error);
 }
