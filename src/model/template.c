@@ -82,7 +82,7 @@ static bool is_whole_field(const Parser *parser, size_t length)
 /* SLOT_COUNT where no escaping could keep a value in its place. */
 static Slot fitting_slot(const Parser *parser, size_t length)
 {
-    static const Slot IN_XML[] = {
+    static const Slot in_xml[] = {
         [OUTSIDE] = SLOT_XML_TEXT,   [IN_QUOTES] = SLOT_XML_ATTRIBUTE,
         [IN_TAG] = SLOT_COUNT,       [IN_APOSTROPHES] = SLOT_XML_ATTRIBUTE,
         [IN_CDATA] = SLOT_XML_CDATA, [IN_COMMENT] = SLOT_COUNT,
@@ -90,7 +90,7 @@ static Slot fitting_slot(const Parser *parser, size_t length)
     bool is_quoted = parser->position == IN_QUOTES;
     switch (parser->escape) {
     case ESCAPE_XML:
-        return IN_XML[parser->position];
+        return in_xml[parser->position];
     case ESCAPE_JSON:
         return is_quoted ? SLOT_JSON_STRING : SLOT_JSON_VALUE;
     case ESCAPE_CSV:

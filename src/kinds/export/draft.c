@@ -69,14 +69,14 @@ static bool take_lock(const Draft *draft)
 
 Draft *draft_create(const char *path, bool gzip, GError **error)
 {
-    static const guint8 GZIP_HEADER[] = {0x1F, 0x8B, Z_DEFLATED, 0, 0, 0, 0, 0, 0, 3};
+    static const guint8 gzip_header[] = {0x1F, 0x8B, Z_DEFLATED, 0, 0, 0, 0, 0, 0, 3};
     g_autofree char *folder = path ? g_path_get_dirname(path) : NULL;
     g_autoptr(Draft) draft = draft_new(path, gzip, O_CREAT | O_EXCL);
     if (path && (draft->descriptor < 0 || !take_lock(draft))) {
         error_set_errno(error, "Cannot create a file in %s", folder);
         return NULL;
     }
-    if (gzip && !put(draft, GZIP_HEADER, sizeof GZIP_HEADER, error))
+    if (gzip && !put(draft, gzip_header, sizeof gzip_header, error))
         return NULL;
     return g_steal_pointer(&draft);
 }

@@ -36,10 +36,10 @@ static void substitute(Alphabet *alphabet, const char *bytes, const char *text)
 
 static void substitute_code(Alphabet *alphabet, int byte, const char *prefix)
 {
-    static const char DIGITS[] = "0123456789ABCDEF";
+    static const char digits[] = "0123456789ABCDEF";
     char *code = stpcpy(alphabet->substitutes[byte], prefix);
-    code[0] = DIGITS[byte / 16];
-    code[1] = DIGITS[byte % 16];
+    code[0] = digits[byte / 16];
+    code[1] = digits[byte % 16];
     alphabet->treatments[byte] = BYTE_SUBSTITUTE;
 }
 
@@ -126,10 +126,10 @@ static char *write_character(Escaper *escaper, char *out, const Alphabet *alphab
 
 static char *write_hex(char *out, const SqlValue *value)
 {
-    static const char DIGITS[] = "0123456789abcdef";
+    static const char digits[] = "0123456789abcdef";
     for (size_t i = 0; i < value->size; i++) {
-        *out++ = DIGITS[(guint8)value->data[i] / 16];
-        *out++ = DIGITS[(guint8)value->data[i] % 16];
+        *out++ = digits[(guint8)value->data[i] / 16];
+        *out++ = digits[(guint8)value->data[i] % 16];
     }
     return out;
 }

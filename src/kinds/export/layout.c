@@ -228,11 +228,11 @@ void layout_header(Layout *layout, GString *out, const SqlValue *facts)
 
 void layout_row(Layout *layout, GString *out, const SqlValue *row, bool is_first)
 {
-    static const SqlValue EMPTY = {SQL_TEXT, "", 0};
+    static const SqlValue empty = {SQL_TEXT, "", 0};
     if (*layout->separator && !is_first)
         g_string_append(out, layout->separator);
     /* Readers of CSV pass over a blank line. */
-    render(layout, out, layout->row, layout->is_lone_field && row->type == SQL_NULL ? &EMPTY : row);
+    render(layout, out, layout->row, layout->is_lone_field && row->type == SQL_NULL ? &empty : row);
 }
 
 void layout_footer(Layout *layout, GString *out, const SqlValue *facts)

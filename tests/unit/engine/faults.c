@@ -233,6 +233,56 @@ static void aborting_cancels_what_runs_and_starts_nothing_more(void)
     assert_message(rig, 1, "The service was stopped");
 }
 
+/* The first node is in the second of three chunks of run 1. */
+static Node *start_export(Rig *rig)
+{
+    operator_set(rig, "connection", "shop", "{\"url\": \"/shop.db\"}");
+    Node *node = start_run(rig, "'lease': '10s', 'chunk': 1, 'export': {'connection': 'shop', "
+                                "'query': 'takes=1m items=3', 'to': '/feed.csv'}");
+    rig_pass(rig, SECONDS(70));
+    return node;
+}
+
+static void assert_resumed_once(Rig *rig)
+{
+    const Run *run = going_work(rig, "a")->run;
+    g_assert_cmpint(run->attempt, ==, 2);
+    g_assert_cmpint(run->failures, ==, 0);
+    g_assert_cmpstr(run->cursor, ==, "1");
+    g_assert_cmpstr(run->group, ==, "data");
+}
+
+static void an_export_resumes_on_another_host_without_retry(void)
+{
+    g_autoptr(Rig) rig = story_begin();
+    node_kill(start_export(rig));
+    serve(rig, "two");
+    rig_pass(rig, SECONDS(20));
+    assert_resumed_once(rig);
+}
+
+static void an_export_resumes_after_its_own_node_ended_it_for_its_lease(void)
+{
+    g_autoptr(Rig) rig = story_begin();
+    Node *node = start_export(rig);
+    node->cut_until_us = rig->monotonic_us + SECONDS(15);
+    rig_pass(rig, SECONDS(30));
+    assert_resumed_once(rig);
+}
+
+static void an_export_that_keeps_bringing_its_node_down_fails_in_the_end(void)
+{
+    g_autoptr(Rig) rig = story_begin();
+    Node *node = start_export(rig);
+    for (int i = 0; i <= MAX_RESUMPTIONS; i++) {
+        assert_history(rig, "a", "12:00:00 running");
+        node_kill(node);
+        node = serve(rig, "one");
+        rig_pass(rig, SECONDS(1));
+    }
+    assert_history(rig, "a", "12:00:00 failed");
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -250,5 +300,8 @@ int main(int argc, char **argv)
     ADD_TEST(a_link_that_breaks_at_any_point_costs_nothing);
     ADD_TEST(a_long_wait_for_the_store_does_not_use_up_a_new_lease);
     ADD_TEST(aborting_cancels_what_runs_and_starts_nothing_more);
+    ADD_TEST(an_export_resumes_on_another_host_without_retry);
+    ADD_TEST(an_export_resumes_after_its_own_node_ended_it_for_its_lease);
+    ADD_TEST(an_export_that_keeps_bringing_its_node_down_fails_in_the_end);
     return g_test_run();
 }

@@ -5,7 +5,7 @@
 
 static bool can_run(Executor *executor G_GNUC_UNUSED, const Lane *lane)
 {
-    return g_str_equal(lane->kind, "command");
+    return g_str_equal(lane->kind, "command") || g_str_equal(lane->kind, "export");
 }
 
 static void start(Executor *executor, Call *call)

@@ -113,7 +113,7 @@ int64_t node_wake_us(const Node *node);
 void node_step(Node *node);
 void node_free(Node *node);
 
-/* Plans work by the words of its job's command, such as "takes=30s fails=2":
+/* Plans work by the words of its job's command or query, such as "takes=30s fails=2":
  *   takes=DURATION  holds (takes forever)    fails, or fails=N in its first N attempts
  *   items=N (in chunks)    asks (until confirmed)    warns    anything else with "=" is reported */
 void work_follow_script(Work *work);

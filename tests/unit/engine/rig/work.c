@@ -43,7 +43,9 @@ static void follow_word(Work *work, const char *word)
 
 void work_follow_script(Work *work)
 {
-    g_auto(GStrv) words = g_strsplit(work->job->command.line, " ", -1);
+    const Job *job = work->job;
+    g_auto(GStrv) words =
+        g_strsplit(job->command.line ? job->command.line : job->exporting.query, " ", -1);
     for (char **word = words; *word; word++)
         follow_word(work, *word);
 }
@@ -95,6 +97,7 @@ void work_tell_engine(Work *work)
     } else {
         outcome.state = RUN_FAILED;
         outcome.message = "Its lease ran out";
+        outcome.was_interrupted = true;
     }
     call_end(g_steal_pointer(&work->call), &outcome);
 }
