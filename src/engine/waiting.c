@@ -26,11 +26,12 @@ static char *explain_ready(Turn *turn, const Run *run)
         return g_strdup("the application (executor: app)");
 
     const GPtrArray *takers = turn_takers(turn);
+    const Settings *settings = &turn->catalog->settings;
     LaneFit best = FIT_WRONG_EXECUTOR;
     bool fits_a_tick = false;
     for (guint i = 0; i < takers->len; i++) {
         const Process *taker = takers->pdata[i];
-        LaneFit fit = lane_fit(&lane, taker, &turn->catalog->settings);
+        LaneFit fit = lane_fit(&lane, taker, settings);
         if (fit == FIT_GOOD && taker->role == ROLE_SERVICE)
             return g_strdup_printf(
                 "a free slot in the group \"%s\" (%" G_GINT64_FORMAT " on %s)", lane.group,
@@ -39,8 +40,8 @@ static char *explain_ready(Turn *turn, const Run *run)
         best = MAX(best, fit);
     }
     if (fits_a_tick)
-        return g_strdup("the next tick");
-    if (takers->len > 0)
+        return g_strconcat("the next tick", *lane.node ? " on " : "", lane.node, NULL);
+    if (takers->len > 0 || (lane.executor == EXECUTOR_SERVICE && settings->use_service))
         return explain_misfit(&lane, best);
     if (*lane.node || *lane.hosts)
         return explain_misfit(&lane, FIT_WRONG_HOST);
@@ -62,9 +63,11 @@ static char *explain_lock(Turn *turn, const Run *run)
     if (!name)
         return explain_ready(turn, run);
     g_autoptr(Run) first = turn_find_run(turn, first_id, NULL);
+    bool holds =
+        first && first->stage != STAGE_BEHIND_LOCK && (first->attempt_started_at || first->cursor);
     return g_strdup_printf("the lock \"%s\", which run %" G_GINT64_FORMAT " of %s %s", name,
                            first_id, first ? first->job : "?",
-                           first && first->attempt_started_at ? "holds" : "is next in line for");
+                           holds ? "holds" : "is next in line for");
 }
 
 static const char *const SLEEPS[] = {

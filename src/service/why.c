@@ -79,13 +79,21 @@ static bool say_newest(Why *why, DulyTime from, DulyTime to)
     return runs->len;
 }
 
+static const char *missing_scheduler(Why *why)
+{
+    if (turn_takers(why->turn)->len > 0)
+        return "";
+    return why->job->executor == EXECUTOR_SERVICE && why->turn->catalog->settings.use_service
+               ? ", but no `duly serve` is running"
+               : ", but no `duly serve` or `duly tick` is running";
+}
+
 static void say_future(Why *why)
 {
     const JobRecord *record = why->record;
     DulyTime now = why->turn->now,
              paused_until = fire_paused_until(why->turn, record->paused_until);
     const char *subject = record->paused_until > now ? "The job" : "Everything";
-    bool is_scheduled = turn_takers(why->turn)->len > 0;
     if (!record->enabled)
         say(why, "The job is disabled; `duly enable %s` switches it on", record->name);
     else if (paused_until == DULY_NEVER)
@@ -94,8 +102,7 @@ static void say_future(Why *why)
         say(why, "%s is paused until %s", subject, WHEN(paused_until));
     else if (record->next_due_at != DULY_NEVER)
         say(why, "It %s due at %s%s", record->next_due_at > now ? "is next" : "was",
-            WHEN(record->next_due_at),
-            is_scheduled ? "" : ", but no `duly serve` or `duly tick` is running");
+            WHEN(record->next_due_at), missing_scheduler(why));
     else if (why->job->after_count > 0)
         say(why, "It runs after %s", why->job->after[0].job);
     else if (record->at_boot)

@@ -75,6 +75,25 @@ def test_a_tick_keeps_to_its_group_its_job_limit_and_priorities(duly):
     assert duly.lines("ran") == ["data", "high", "usual"]
 
 
+def test_no_tick_is_suggested_for_a_job_that_needs_a_service(duly):
+    duly.apply(job=noting(executor="service", schedule="@yearly"))
+    duly.start("run", "job", "--wait").wait_for_log("Waiting for a service")
+    assert "tick" not in duly("why", "job").stdout
+    duly("config", "set", "use_service", "off")
+    duly.wait_for_runs("job", "succeeded")
+    assert "`duly tick`" in duly("why", "job").stdout
+
+
+def test_a_half_done_run_is_said_to_hold_its_lock_between_attempts(duly):
+    duly.apply(half={"command": '[ -z "$DULY_CURSOR" ] && echo cursor=1 >> "$DULY_REPORT"',
+                     "locks": ["a"], "retry": {"attempts": 2, "delay": "1h"}},
+               other=noting(locks=["a"]))
+    duly("run", "half")
+    duly("run", "other")
+    duly("tick")
+    assert "which run 1 of half holds" in duly("why", "other").stdout
+
+
 def test_a_tick_leaves_a_services_job_until_told_otherwise(duly):
     duly.apply(job=noting(executor="service"))
     duly("run", "job")
