@@ -63,6 +63,45 @@ def test_a_restart_of_the_server_costs_nothing(cluster):
     cluster.assert_each_beat_ran_once()
 
 
+@pytest.fixture
+def small_disk():
+    """A folder on a file system of its own, which holds the tablespace "small"."""
+    server = postgres_server.server()
+    disk = server.folder / "small"
+    disk.mkdir()
+    options = f"size=16m,mode=700,uid={server.folder.stat().st_uid}"
+    if subprocess.run(["mount", "-t", "tmpfs", "-o", options, "none", disk]).returncode:
+        pytest.skip("cannot mount here")
+    try:
+        postgres_server.sql(server.url("postgres"), f"CREATE TABLESPACE small LOCATION '{disk}'")
+        yield disk
+    finally:
+        subprocess.run(["umount", "--lazy", disk], check=True)
+
+
+def test_a_full_disk_under_the_server_costs_nothing(tmp_path, small_disk):
+    server = postgres_server.server()
+    store = server.url(server.new_database("TABLESPACE small"))
+    with Cluster(tmp_path, store) as cluster:
+        cluster.serve("one")
+        cluster.add_heartbeat()
+        cluster.apply(loud={"command": "touch began; until [ -e go ]; do sleep 0.1; done; "
+                                       "seq 100000; touch done"})
+        cluster.duly("run", "loud")
+        wait_for((cluster.folder / "began").exists)
+        with pytest.raises(OSError, match="No space"):
+            (small_disk / "filler").write_bytes(bytes(16 << 20))
+        (cluster.folder / "go").touch()
+        wait_for((cluster.folder / "done").exists)
+        wait_for(lambda: "No space left" in cluster.log("one"))
+        (small_disk / "filler").unlink()
+        cluster.assert_each_beat_ran_once()
+        assert [run["state"] for run in cluster.runs("loud")] == ["succeeded"]
+        assert cluster.duly("logs", "loud").stdout.split() == [str(n + 1) for n in range(100000)]
+    postgres_server.sql(server.url("postgres"), f"DROP DATABASE {store.rpartition('/')[2]} (FORCE)",
+                        "DROP TABLESPACE small")
+
+
 def test_a_silent_host_in_the_url_is_passed_over(cluster):
     port = postgres_server.server().port
     with contextlib.closing(Proxy(port)) as proxy:
