@@ -239,20 +239,39 @@ static const DbDriver DRIVER = {
     .name_holder = name_holder,
 };
 
-/* The first change to WAL can find the file busy without SQLite calling the busy handler. */
-static void configure(Sqlite *self)
+static int abort_at_a_row(void *context G_GNUC_UNUSED, int count G_GNUC_UNUSED,
+                          char **values G_GNUC_UNUSED, char **names G_GNUC_UNUSED)
 {
+    return 1;
+}
+
+/* Looks before it sets anything, since the journal mode stays with the file. */
+static int look_and_set_pragmas(Sqlite *self)
+{
+    static const char foreign_tables[] =
+        "SELECT 1 FROM sqlite_schema"
+        " WHERE NOT EXISTS (SELECT 1 FROM sqlite_schema WHERE name = 'duly_store')";
     static const char pragmas[] =
         "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
         "PRAGMA journal_size_limit = 16777216; PRAGMA cache_size = -16384;"
         "PRAGMA temp_store = MEMORY; PRAGMA secure_delete = OFF";
+    int result = sqlite3_exec(self->connection, foreign_tables, abort_at_a_row, NULL, NULL);
+    return result == SQLITE_OK ? sqlite3_exec(self->connection, pragmas, NULL, NULL, NULL) : result;
+}
+
+/* The first change to WAL can find the file busy without SQLite calling the busy handler. */
+static void configure(Sqlite *self)
+{
     sqlite3_busy_handler(self->connection, wait_while_busy, self);
     int64_t deadline_us = g_get_monotonic_time() + self->db.patience_us;
     int result;
-    while ((result = sqlite3_exec(self->connection, pragmas, NULL, NULL, NULL)) == SQLITE_BUSY &&
+    while ((result = look_and_set_pragmas(self)) == SQLITE_BUSY &&
            g_get_monotonic_time() < deadline_us)
         g_usleep(LONGEST_BUSY_SLEEP_US);
-    if (result != SQLITE_OK)
+    if (result == SQLITE_ABORT)
+        db_fail(&self->db, DULY_ERROR_INVALID,
+                "%s is another program's database; a store needs a file of its own", self->path);
+    else if (result != SQLITE_OK)
         fail(self, result);
 }
 

@@ -1,11 +1,13 @@
 """Every command, as a person or a script meets it."""
 
+import contextlib
 import fcntl
 import json
 import os
 import pty
 import re
 import shlex
+import sqlite3
 import struct
 import subprocess
 import termios
@@ -130,6 +132,15 @@ def test_a_file_that_is_no_store_is_left_alone(duly):
     assert "not a database" in duly.refuses("list", "--store", path)
     assert os.listdir(path.parent) == ["jobs.yaml"]
     assert json.loads(path.read_text()) == {"jobs": JOBS}
+
+
+def test_another_programs_database_is_left_alone(duly):
+    path = duly.write("shop/shop.db", "")
+    with contextlib.closing(sqlite3.connect(path)) as shop:
+        shop.execute("CREATE TABLE customer (name TEXT)")
+    before = path.read_bytes()
+    assert "another program's database" in duly.refuses("list", "--store", path)
+    assert os.listdir(path.parent) == ["shop.db"] and path.read_bytes() == before
 
 
 def test_the_default_store_is_private_and_made_on_first_use(duly):
