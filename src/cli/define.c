@@ -38,6 +38,15 @@ static bool assign(Cli *cli, json_t *definition, const char *assignment)
     return true;
 }
 
+/* Mending the text would store another command or folder than the one that was meant. */
+static bool set_text(Cli *cli, json_t *definition, const char *key, const char *text)
+{
+    if (json_object_set_new(definition, key, json_string(text)) == 0)
+        return true;
+    cli_usage_error(cli, "the job's %s is not valid UTF-8", key);
+    return false;
+}
+
 static bool assign_options(Cli *cli, json_t *definition)
 {
     static const char *const keys_of_options[][2] = {
@@ -46,7 +55,9 @@ static bool assign_options(Cli *cli, json_t *definition)
     };
     for (size_t i = 0; i < G_N_ELEMENTS(keys_of_options); i++) {
         const char *option = keys_of_options[i][0], *text = cli_text(cli, option);
-        json_t *value = text ? json_text(text) : cli_value(cli, option);
+        if (text && !set_text(cli, definition, keys_of_options[i][1], text))
+            return false;
+        json_t *value = text ? NULL : cli_value(cli, option);
         if (value)
             json_object_set_new(definition, keys_of_options[i][1], value);
     }
@@ -58,9 +69,7 @@ static bool assign_options(Cli *cli, json_t *definition)
         json_object_del(definition, "schedule");
     const char *dir = json_member_text(definition, "dir");
     g_autofree char *absolute = dir && !strchr("/~", *dir) ? path_absolute(dir) : NULL;
-    if (absolute)
-        json_object_set_new(definition, "dir", json_text(absolute));
-    return true;
+    return !absolute || set_text(cli, definition, "dir", absolute);
 }
 
 static ExitStatus present_saved(Cli *cli, const char *lead, json_t *job)

@@ -44,16 +44,21 @@ static void add_entries(Entries *entries, const Option *options)
     }
 }
 
-static json_t *list_of(char **values, bool splits)
+static json_t *list_of(const Option *option, char **values, GError **error)
 {
-    json_t *list = json_array();
+    bool splits = option->type == OPTION_LIST;
+    g_autoptr(json_t) list = json_array();
     for (; *values; values++) {
+        if (!g_utf8_validate(*values, -1, NULL)) {
+            error_set(error, DULY_ERROR_INVALID, "--%s is not valid UTF-8", option->name);
+            return NULL;
+        }
         g_auto(GStrv) parts = g_strsplit(*values, ",", splits ? -1 : 1);
         for (char **part = parts; *part; part++)
             if (*(splits ? g_strstrip(*part) : *part))
                 json_array_append_new(list, json_text(*part));
     }
-    return list;
+    return g_steal_pointer(&list);
 }
 
 static json_t *value_of(const Option *option, char **values, GError **error)
@@ -69,7 +74,7 @@ static json_t *value_of(const Option *option, char **values, GError **error)
         return NULL;
     case OPTION_LIST:
     case OPTION_TEXTS:
-        return list_of(values, option->type == OPTION_LIST);
+        return list_of(option, values, error);
     default:
         /* A path need not be UTF-8. */
         return json_string_nocheck(last);

@@ -143,6 +143,16 @@ def test_another_programs_database_is_left_alone(duly):
     assert os.listdir(path.parent) == ["shop.db"] and path.read_bytes() == before
 
 
+def test_a_job_is_not_saved_with_text_other_than_was_given(duly):
+    latin = os.fsdecode(b"caf\xe9")
+    (duly.folder / latin).mkdir()
+    for options, folder in [(["--set", f"env.NAME={latin}"], "."), (["--description", latin], "."),
+                            (["--tag", latin], "."), ([], latin)]:
+        assert "not valid UTF-8" in duly.refuses("add", "job", "daily", *options, "--", "true",
+                                                 cwd=duly.folder / folder)
+    assert duly.jobs() == {}
+
+
 def test_the_default_store_is_private_and_made_on_first_use(duly):
     unset = {"DULY_STORE": None}
     duly("next", "daily", env=unset)
