@@ -89,6 +89,13 @@ static void explain(Wait *wait, const Following *following)
     fprintf(stderr, "Waiting for %s\n", reason);
 }
 
+static bool cancel(Cli *cli, const Following *following)
+{
+    json_decref(
+        cli_call(cli, "runs.cancel", json_pack("{sI}", "run", (json_int_t)following->run_id)));
+    return cli->failure == EXIT_DONE;
+}
+
 static bool work(Cli *cli, Wait *wait, const Following *following, int64_t longest_us)
 {
     NodeOptions options = {ROLE_WAIT, .only_job = json_member_text(following->run, "job"),
@@ -98,9 +105,7 @@ static bool work(Cli *cli, Wait *wait, const Following *following, int64_t longe
     if (!node_is_done(wait->worker->node))
         return worker_work(cli, wait->worker, longest_us);
     /* It was interrupted while the run was not running. */
-    json_decref(
-        cli_call(cli, "runs.cancel", json_pack("{sI}", "run", (json_int_t)following->run_id)));
-    return cli->failure == EXIT_DONE;
+    return cancel(cli, following);
 }
 
 bool following_wait(Cli *cli, Following *following, bool executes)
@@ -111,14 +116,17 @@ bool following_wait(Cli *cli, Following *following, bool executes)
             return false;
         if (!is_in_state(following, RUN_QUEUED) && !is_in_state(following, RUN_RUNNING))
             break;
+        if (following->is_interrupted && !cancel(cli, following))
+            return false;
         explain(&wait, following);
-        if (!wait.worker && (!executes || following->has_service))
+        if (!wait.worker && (!executes || following->is_interrupted || following->has_service))
             g_usleep(look_us);
         else if (!work(cli, &wait, following, look_us))
             return false;
     }
     if (!wait.worker)
         return true;
+    following->is_interrupted = wait.worker->stop_requests > 1;
     node_drain(wait.worker->node);
     return worker_finish(cli, wait.worker) == EXIT_DONE;
 }

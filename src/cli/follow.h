@@ -13,6 +13,7 @@ typedef struct {
     bool ends_line;
     json_t *run; /* as last seen */
     bool has_service;
+    bool is_interrupted; /* by a signal; set beforehand, it cancels the run */
 } Following;
 
 Following following_new(int64_t run_id, FILE *file);

@@ -7,13 +7,15 @@
 #define DEFAULT_RUNS_LISTED 50
 
 /* With --json, standard output has only the run, so its log goes to standard error. */
-static json_t *await_run(Cli *cli, const json_t *queued)
+static json_t *await_run(Cli *cli, const json_t *queued, bool *is_interrupted)
 {
     g_auto(Following) following =
         following_new(json_member_integer(queued, "id"), cli->json ? stderr : stdout);
     following.position = json_member_integer(queued, "output_bytes");
+    following.is_interrupted = *is_interrupted;
     if (!following_wait(cli, &following, true))
         return NULL;
+    *is_interrupted = following.is_interrupted;
     g_autofree char *sentence = present_run_sentence(following.run);
     fprintf(stderr, "%s%s\n", following.ends_line ? "" : "\n", sentence);
     return json_incref(following.run);
@@ -22,9 +24,10 @@ static json_t *await_run(Cli *cli, const json_t *queued)
 static ExitStatus present_runs(Cli *cli, json_t *runs)
 {
     ExitStatus status = EXIT_DONE;
+    bool is_interrupted = false;
     for (size_t i = 0; i < json_array_size(runs); i++) {
         if (cli_flag(cli, "wait")) {
-            json_t *ended = await_run(cli, json_array_get(runs, i));
+            json_t *ended = await_run(cli, json_array_get(runs, i), &is_interrupted);
             if (!ended)
                 return cli->failure;
             json_array_set_new(runs, i, ended);

@@ -94,6 +94,17 @@ def test_a_half_done_run_is_said_to_hold_its_lock_between_attempts(duly):
     assert "which run 1 of half holds" in duly("why", "other").stdout
 
 
+def test_an_interrupted_wait_starts_no_further_run(duly):
+    duly.apply(job=noting(run_on="all"))
+    for node in "a", "b":
+        duly("tick", "--node", node)
+    waiter = duly.start("run", "job", "--wait", "--node", "b")
+    waiter.wait_for_log("Waiting for the next tick on a")
+    waiter.terminate()
+    waiter.finish(1)
+    assert duly.states("job") == ["cancelled", "cancelled"] and duly.lines("ran") == []
+
+
 def test_a_tick_leaves_a_services_job_until_told_otherwise(duly):
     duly.apply(job=noting(executor="service"))
     duly("run", "job")
