@@ -46,8 +46,9 @@ GArray *store_pruning_find_runs(Db *db, const RunPruning *pruning)
         "$3)"
         " AND last_due_at <= $4 AND CASE"
         " WHEN state IN ('failed', 'timed_out', 'finished_with_errors', 'missed')"
-        " THEN id <= $5 OR (id <= $6 AND finished_at < $7)"
-        " ELSE id <= $8 OR (id <= $9 AND finished_at < $10) END ORDER BY job, id LIMIT $11",
+        " THEN id <= $5 OR (id <= $6 AND finished_at < $7 AND last_due_at < $7)"
+        " ELSE id <= $8 OR (id <= $9 AND finished_at < $10 AND last_due_at < $10)"
+        " END ORDER BY job, id LIMIT $11",
         DB_ARGS(DB_TEXT(pruning->job), DB_INT(pruning->after_id),
                 DB_INT(MAX(ordinary->surplus_id, ordinary->aged_id)), DB_INT(pruning->now),
                 DB_INT(failures->surplus_id), DB_INT(failures->aged_id),

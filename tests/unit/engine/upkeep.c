@@ -181,6 +181,20 @@ static void old_runs_go_but_failures_stay_longer_and_the_last_ones_always(void)
     g_assert_cmpuint(run_count(rig, "a"), ==, LAST_RUNS_KEPT);
 }
 
+static void a_stretch_of_paused_times_is_as_old_as_its_last(void)
+{
+    g_autoptr(Rig) rig = serve_job("'schedule': '* * * * *', 'command': 'ok', 'keep': '20m'");
+    operator_pause(rig, "a", DULY_NEVER);
+    rig_pass(rig, MINUTES(1));
+    for (int i = 0; i < LAST_RUNS_KEPT; i++)
+        run_now(rig, "a");
+    rig_pass(rig, MINUTES(30));
+    g_assert_cmpint(prune(rig), ==, 0);
+    operator_switch(rig, "a", false);
+    rig_pass(rig, MINUTES(21));
+    g_assert_cmpint(prune(rig), ==, 1);
+}
+
 static void a_definition_stays_while_a_run_has_it(void)
 {
     g_autoptr(Rig) rig = serve_job("'command': 'fails'");
@@ -227,6 +241,7 @@ int main(int argc, char **argv)
     ADD_TEST(a_run_that_takes_too_long_is_told_of_while_it_goes_on);
     ADD_TEST(history_levels_off_around_a_run_that_is_stuck);
     ADD_TEST(old_runs_go_but_failures_stay_longer_and_the_last_ones_always);
+    ADD_TEST(a_stretch_of_paused_times_is_as_old_as_its_last);
     ADD_TEST(a_definition_stays_while_a_run_has_it);
     ADD_TEST(nothing_is_removed_for_a_day_after_the_clock_has_jumped);
     return g_test_run();
