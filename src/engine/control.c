@@ -74,6 +74,10 @@ bool control_backfill(Turn *turn, JobRecord *record, DulyTime from, DulyTime to,
     g_autoptr(Job) job = settled_job(turn, record, error);
     if (!job)
         return false;
+    if (job->is_ping)
+        return error_set(error, DULY_ERROR_INVALID,
+                         "job \"%s\" only listens for pings, so it has no work to make up for",
+                         job->name);
     if (from > to)
         return error_set(error, DULY_ERROR_INVALID, "--from is later than --to");
     if (from > turn->now)

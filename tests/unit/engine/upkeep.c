@@ -71,6 +71,13 @@ static void a_pings_interval_counts_from_the_last_ping(void)
     assert_history(rig, "a", "12:25:00 succeeded, 13:25:00 failed");
 }
 
+static void pings_cannot_be_backfilled(void)
+{
+    g_autoptr(Rig) rig = serve_job(HOURLY_PING);
+    g_assert_cmpstr(operator_backfill(rig, "a", rig_now(rig) - HOURS(3), rig_now(rig)), ==,
+                    "job \"a\" only listens for pings, so it has no work to make up for");
+}
+
 static const char *complaint(Rig *rig)
 {
     g_autoptr(JobRecord) record = operator_find_job(rig, "a");
@@ -236,6 +243,7 @@ int main(int argc, char **argv)
     ADD_TEST(work_that_has_started_is_waited_for_until_its_timeout);
     ADD_TEST(a_ping_from_a_clock_that_is_ahead_counts_for_the_coming_time);
     ADD_TEST(a_pings_interval_counts_from_the_last_ping);
+    ADD_TEST(pings_cannot_be_backfilled);
     ADD_TEST(a_job_without_a_success_for_too_long_is_overdue_until_it_has_one);
     ADD_TEST(nothing_is_expected_during_a_pause);
     ADD_TEST(a_run_that_takes_too_long_is_told_of_while_it_goes_on);
