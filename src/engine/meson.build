@@ -4,3 +4,4 @@ core_sources += files('call.c', 'catalog.c', 'claim.c', 'control.c', 'edit.c', '
 core_sources += files('expectations.c', 'inbox.c', 'pings.c', 'retention.c')
 core_sources += files('audit.c')
 core_sources += files('audience.c', 'notices.c', 'outbox.c')
+core_sources += files('step.c')

@@ -88,7 +88,7 @@ def test_no_secret_reaches_the_store_or_the_audit_log(duly):
 def test_the_audit_log_has_who_did_what_with_the_earlier_definition(either):
     either("add", "backup", "@yearly", "--", "old.sh")
     either("edit", "backup", "--set", "command=new.sh")
-    either("run", "backup", env={"SUDO_USER": "ann"})
+    either("run", "backup", env={"SUDO_USER": "behind-sudo"})
     either("cancel", 1)
     either.refuses("cancel", 1, status=1)
     for verb in "pause", "resume", "skip", "disable", "disable", "remove":
@@ -102,8 +102,8 @@ def test_the_audit_log_has_who_did_what_with_the_earlier_definition(either):
     assert trail(either, "--diff", "--job", "backup") == entries[:-1]
     assert entries[-1]["details"] == {"key": "chunk.size", "value": "7"}
     assert (entries[-2]["before"]["command"], entries[-2]["after"]) == ("new.sh", None)
-    [run] = trail(either, "--actor", "Ann")
-    assert (run["via"], run["origin"], run["details"]) == ("cli", "ann", {"run": 1})
+    [run] = trail(either, "--actor", "Behind-Sudo")
+    assert (run["via"], run["origin"], run["details"]) == ("cli", "behind-sudo", {"run": 1})
     assert actions(either, "--from", "1h ago", "--to", "in 1h") == actions(either)
     assert actions(either, "--to", "1h ago") == actions(either, "--from", "in 1h") == []
     assert "    - command: old.sh\n    + command: new.sh\n" in either("audit", "--diff").stdout

@@ -1,0 +1,62 @@
+/* The transaction at the heart of engine_step, and the state that it works from. For engine.c. */
+#pragma once
+
+#include "engine/engine.h"
+
+/* How long after a burst its runs are filed. */
+#define FILE_DELAY_US DULY_SECOND
+
+/* Half a lease of outage, after one wait for a renewal and before one for a retry, stays under
+ * LEASE_SHARE_UNDISTURBED. */
+#define RENEWALS_PER_LEASE 20
+#define RETRIES_PER_RENEWAL 2
+
+/* The store's clock, read at some moment between two readings of the monotonic one. */
+typedef struct {
+    DulyTime now;
+    int64_t before_us, after_us;
+} Reading;
+
+struct Engine {
+    Scheduler scheduler;
+    const Clock *clock;
+    Executor *executor;
+    EngineOptions options;
+    Process *process;
+
+    GHashTable *calls;       /* by token */
+    GHashTable *calls_given; /* see Claiming */
+    char *abort_reason;
+
+    /* As of the last step that was committed. Times are the store's. */
+    Reading reading;
+    int64_t skew_us; /* how far the store's clock is ahead of ours */
+    DulyTime started_at, wake_at, file_at, rest_ends_at;
+    bool has_notices_due;
+    int64_t renewed_us, zones_checked_us;
+    json_t *zone_prints;
+    bool has_more, awaits_leftovers, announced_drain, announced_lack_of_key;
+
+    int64_t back_off_us;
+    DulyTime retry_at; /* by our clock; 0 while the store answers */
+};
+
+/* One step's findings, which the engine takes over only if its commit succeeds. */
+typedef struct {
+    Turn turn;
+    Reading reading;
+    int64_t skew_us;
+    GPtrArray *processes, *claims, *news;
+    json_t *zone_prints;
+    DulyTime wake_at;
+    bool renewed, filed, has_more;
+} Step;
+
+void step_clear(Step *step);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Step, step_clear)
+
+/* Starts and stops nothing. The calls that it claims are added to the engine's even if it fails,
+ * since the commit may have happened; the next step finds out. */
+bool step_transact(Engine *engine, Step *step, GError **error);
+
+int64_t step_renewal_period_us(const Engine *engine);
