@@ -36,8 +36,8 @@ endforeach
 core_sources = []
 launcher_sources = []
 cli_sources = []
-foreach layer : ['base', 'calendar', 'model', 'formats', 'store', 'engine', 'launcher', 'kinds',
-                 'service', 'cli']
+foreach layer : ['base', 'calendar', 'model', 'formats', 'store', 'engine', 'launcher', 'notify',
+                 'kinds', 'service', 'cli']
   subdir('src' / layer)
 endforeach
 

@@ -8,6 +8,9 @@ import tempfile
 import time
 from pathlib import Path
 
+# No failure in a benchmark may mail whoever runs it.
+os.environ["DULY_SENDMAIL"] = ""
+
 
 class Store:
     def __init__(self, build_dir, folder):

@@ -19,12 +19,13 @@ ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.setdefault("DULY_BINARY", str(ROOT / "build-check" / "duly"))).parent
 UNIT_TIMEOUT_S = 120
 ALSO_ON_POSTGRES = {f"test-engine-{name}"
-                    for name in ("due_times", "edits", "faults", "queues", "results")}
+                    for name in ("due_times", "edits", "faults", "notices", "queues", "results")}
 
 # The exit code is one that no test expects. The link order is not verified because faketime is
 # preloaded ahead of the sanitizer.
 ASAN_OPTIONS = "exitcode=99:detect_stack_use_after_return=1:verify_asan_link_order=0"
 os.environ.update(
+    DULY_SENDMAIL="",
     ASAN_OPTIONS=ASAN_OPTIONS,
     UBSAN_OPTIONS="exitcode=99:halt_on_error=1:print_stacktrace=1",
     G_SLICE="always-malloc",

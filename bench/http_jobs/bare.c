@@ -1,5 +1,5 @@
 /* bench-http-bare URL COUNT AT_ONCE: libcurl by itself. Prints when it began. */
-#include "kinds/curl.h"
+#include "base/curl.h"
 
 #include <stdio.h>
 

@@ -1,5 +1,5 @@
 core_sources += files('clock.c', 'duration.c', 'error.c', 'json.c', 'library.c', 'path.c', 'text.c')
 core_sources += files('mask.c')
-core_sources += files('address.c')
+core_sources += files('address.c', 'curl.c')
 core_sources += files('folder.c')
 core_sources += files('file.c')

@@ -76,3 +76,11 @@ uint64_t text_stable_hash(const void *data, size_t size)
     g_checksum_get_digest(checksum, (guint8 *)digest, &digest_size);
     return GUINT64_FROM_BE(digest[0]);
 }
+
+bool text_is_web_url(const char *text)
+{
+    g_autoptr(GUri) uri = g_uri_parse(text, G_URI_FLAGS_ENCODED, NULL);
+    return uri && g_uri_get_host(uri) && *g_uri_get_host(uri) &&
+           (g_str_equal(g_uri_get_scheme(uri), "http") ||
+            g_str_equal(g_uri_get_scheme(uri), "https"));
+}

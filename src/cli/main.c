@@ -20,6 +20,7 @@ static const struct {
     {"Times", TIME_COMMANDS},
     {"Secrets and uploads", SUPPLY_COMMANDS},
     {"Accounts", ACCOUNT_COMMANDS},
+    {"Notices", NOTICE_COMMANDS},
     {"The store", STORE_COMMANDS},
     {"Monitoring", UPKEEP_COMMANDS},
     {"Copy the store", COPY_COMMANDS},

@@ -5,3 +5,4 @@ cli_sources += files('cli.c', 'control.c', 'define.c', 'difference.c', 'drive.c'
 cli_sources += files('copying.c', 'secrets.c', 'uploads.c')
 cli_sources += files('accounts.c', 'audit.c', 'tokens.c', 'users.c')
 cli_sources += files('supervision.c', 'upkeep.c')
+cli_sources += files('notices.c')

@@ -56,18 +56,18 @@ static void add_hook(GPtrArray *audience, NoticeChannel channel, TextOrSecret ur
         audience_add(audience, channel, address);
 }
 
+/* What nobody made, such as housekeeping, belongs to the account that runs it. */
 static char *find_owner(Turn *turn, const char *name, const Job *job)
 {
     if (job && job->owner)
         return g_strdup(job->owner);
     g_autoptr(JobRecord) record = store_jobs_find(turn->db, name);
-    return g_strdup(record && record->creator ? record->creator : "");
+    return g_strdup(record && record->creator ? record->creator : g_get_user_name());
 }
 
-static void add_owner(Turn *turn, GPtrArray *audience, const char *name, const Job *job)
+void audience_add_owner(Turn *turn, GPtrArray *audience, const char *owner)
 {
     const MailSettings *mail = &turn->catalog->settings.mail;
-    g_autofree char *owner = find_owner(turn, name, job);
     g_autofree char *address =
         strchr(owner, '@') ? g_strdup(owner) : store_owner_email(turn->db, owner);
     audience_add_mail(turn, audience, address);
@@ -85,8 +85,10 @@ GPtrArray *audience_of_job(Turn *turn, const char *name, const Job *job)
         add_hook(audience, CHANNEL_WEBHOOK, job->notify.webhook);
         add_hook(audience, CHANNEL_SLACK, job->notify.slack);
     }
-    if (audience->len == 0 && audience_has_mail(turn))
-        add_owner(turn, audience, name, job);
+    if (audience->len == 0 && audience_has_mail(turn)) {
+        g_autofree char *owner = find_owner(turn, name, job);
+        audience_add_owner(turn, audience, owner);
+    }
     return audience;
 }
 

@@ -19,9 +19,12 @@ void audience_add(GPtrArray *audience, NoticeChannel channel, const char *addres
 /* Adds each address of a list, if this host can send mail at all. */
 void audience_add_mail(Turn *turn, GPtrArray *audience, const char *addresses);
 
-/* Those whom this host can reach: the job's `email`, `webhook` and `slack`; with none of them its
- * owner, if that is an address or an account that has one; else `mail.to`; else the owner as a
- * local user. `job` is NULL where the definition cannot be used. */
+/* Adds to an empty audience the owner, if that is an address or an account that has one; else
+ * `mail.to`; else the owner as a local user. */
+void audience_add_owner(Turn *turn, GPtrArray *audience, const char *owner);
+
+/* Those whom this host can reach of the job's `email`, `webhook` and `slack`; with none of them its
+ * owner. `job` is NULL where the definition cannot be used. */
 GPtrArray *audience_of_job(Turn *turn, const char *name, const Job *job);
 
 bool audience_has_mail(const Turn *turn);

@@ -2,18 +2,26 @@
 
 #include "model/declarations.h"
 
+char *secrets_open(const json_t *declared, Keyring *keyring, const char *name, GError **error)
+{
+    const json_t *sealed = declared_find(declared, DECLARED_SECRET, name);
+    if (!sealed) {
+        error_set(error, DULY_ERROR_NOT_FOUND,
+                  "The secret \"%s\" is not set; give it a value with `duly secret set %s`", name,
+                  name);
+        return NULL;
+    }
+    char *value = keyring_open(keyring, name, sealed, error);
+    if (!value)
+        g_prefix_error(error, "Cannot open the secret \"%s\": ", name);
+    return value;
+}
+
 static bool resolve(Call *call, Keyring *keyring, const char *name, GError **error)
 {
-    const json_t *sealed = declared_find(call->declared, DECLARED_SECRET, name);
-    if (!sealed)
-        return error_set(error, DULY_ERROR_NOT_FOUND,
-                         "The secret \"%s\" is not set; give it a value with `duly secret set %s`",
-                         name, name);
-    g_autofree char *value = keyring_open(keyring, name, sealed, error);
-    if (!value) {
-        g_prefix_error(error, "Cannot open the secret \"%s\": ", name);
+    g_autofree char *value = secrets_open(call->declared, keyring, name, error);
+    if (!value)
         return false;
-    }
     if (!call->secrets)
         call->secrets = json_object();
     json_object_set_new(call->secrets, name, json_string_nocheck(value));
@@ -52,4 +60,15 @@ DeclaredConnection secrets_connection(const Call *call, const char *name)
     TextOrSecret password = text_or_secret(json_object_get(declared, "password"));
     return (DeclaredConnection){name, json_member_text(declared, "url"),
                                 secrets_text(call, password)};
+}
+
+static char *open_secret(void *context, const char *name, GError **error)
+{
+    const StoredSecrets *secrets = context;
+    return secrets_open(secrets->catalog->declared, secrets->keyring, name, error);
+}
+
+SecretSource secrets_source(StoredSecrets *secrets)
+{
+    return (SecretSource){open_secret, secrets};
 }

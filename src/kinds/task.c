@@ -4,8 +4,7 @@
 #include "engine/ending.h"
 #include "kinds/secrets.h"
 #include "model/declarations.h"
-#include "store/postgres.h"
-#include "store/sqlite.h"
+#include "store/opening.h"
 #include "store/uploads.h"
 
 #include <errno.h>
@@ -92,9 +91,7 @@ const char *task_folder(Task *task, GError **error)
 
 Db *task_open_store(const Task *task, GError **error)
 {
-    const char *location = task->facts.store_location;
-    return postgres_is_url(location) ? postgres_open(location, error)
-                                     : sqlite_open(location, NULL, &SYSTEM_CLOCK, error);
+    return store_open(task->facts.store_location, NULL, error);
 }
 
 static bool copy_pieces(Task *task, Db *db, const Upload *upload, FILE *file, GError **error)

@@ -1,6 +1,6 @@
 #include "kinds/transfer.h"
 
-#include "kinds/curl.h"
+#include "base/curl.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,5 +1,6 @@
 /* The `notify` key. */
 #include "base/address.h"
+#include "base/text.h"
 #include "model/job_keys.h"
 
 #include <string.h>
@@ -33,14 +34,6 @@ static json_t *read_email(const Part *part)
     return canonical;
 }
 
-static bool is_web_address(const char *text)
-{
-    g_autoptr(GUri) uri = g_uri_parse(text, G_URI_FLAGS_ENCODED, NULL);
-    return uri && g_uri_get_host(uri) && *g_uri_get_host(uri) &&
-           (g_str_equal(g_uri_get_scheme(uri), "http") ||
-            g_str_equal(g_uri_get_scheme(uri), "https"));
-}
-
 /* The job does not need this secret to run, so it is not among its `uses`. */
 static const Key WEBHOOK_SECRET_KEYS[] = {
     {"secret", read_name, "The secret whose value is the URL", .required = true},
@@ -51,7 +44,7 @@ static json_t *read_webhook(const Part *part)
 {
     json_t *url = json_is_object(part->value) ? part_mapping(part, WEBHOOK_SECRET_KEYS)
                                               : part_to_line(part, MAX_LINE_LENGTH);
-    if (json_is_string(url) && !is_web_address(json_string_value(url)))
+    if (json_is_string(url) && !text_is_web_url(json_string_value(url)))
         part_expected(part, "an http or https URL");
     G_STRUCT_MEMBER(TextOrSecret, part->reading->job, part->key->offset) = text_or_secret(url);
     return url;

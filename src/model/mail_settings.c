@@ -1,6 +1,8 @@
 #include "model/mail_settings.h"
 
 #include "base/address.h"
+#include "base/text.h"
+#include "model/template.h"
 
 #include <arpa/inet.h>
 #include <string.h>
@@ -104,12 +106,48 @@ bool read_mail_to(const char *text, void *member, GError **error)
     return list && keep(text, member, MAIL_MAX_LINE, error);
 }
 
+static GArray *parse_template(const char *template, GError **error)
+{
+    g_autoptr(GString) text = g_string_new(template);
+    g_string_replace(text, "\\n", "\n", 0);
+    return template_parse(text->str, ESCAPE_NONE, 0, error);
+}
+
+static bool check_template(const char *template, GError **error)
+{
+    g_autoptr(GArray) pieces = parse_template(template, error);
+    for (guint i = 0; pieces && i + 1 < pieces->len; i++) {
+        const char *name = g_array_index(pieces, TemplatePiece, i).name;
+        if (text_index(name, NOTICE_FIELDS) >= 0)
+            continue;
+        g_autofree char *known = text_join_words(NOTICE_FIELDS, "and");
+        return error_set(error, DULY_ERROR_INVALID, "there is no {%.60s}, only %s", name, known);
+    }
+    return pieces;
+}
+
+char *notice_template_fill(const char *template, const json_t *fields)
+{
+    GString *text = g_string_new(NULL);
+    g_autoptr(GArray) pieces = parse_template(template, NULL);
+    for (guint i = 0; pieces && i < pieces->len; i++) {
+        const TemplatePiece *piece = &g_array_index(pieces, TemplatePiece, i);
+        const char *value = piece->name ? json_member_text(fields, piece->name) : "";
+        g_string_append(text, piece->text);
+        if (piece->slot == SLOT_URL)
+            g_string_append_uri_escaped(text, value, NULL, FALSE);
+        else
+            g_string_append(text, value);
+    }
+    return g_string_free(text, FALSE);
+}
+
 bool read_mail_subject(const char *text, void *member, GError **error)
 {
-    return keep(text, member, MAIL_MAX_LINE, error);
+    return check_template(text, error) && keep(text, member, MAIL_MAX_LINE, error);
 }
 
 bool read_mail_body(const char *text, void *member, GError **error)
 {
-    return keep(text, member, MAIL_MAX_BODY, error);
+    return check_template(text, error) && keep(text, member, MAIL_MAX_BODY, error);
 }

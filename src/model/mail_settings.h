@@ -2,14 +2,15 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/json.h"
 
 #define MAIL_PASSWORD_SECRET "mail.password"
 
 #define MAIL_MAX_LINE 1024
 #define MAIL_MAX_BODY 4096
 
-#define MAIL_DEFAULT_SUBJECT "[Duly] {{headline}}"
-#define MAIL_DEFAULT_BODY "{{headline}}\\n\\n{{details}}"
+#define MAIL_DEFAULT_SUBJECT "[Duly] {headline}"
+#define MAIL_DEFAULT_BODY "{headline}\\n\\n{details}"
 
 /* Each is empty where it is not set. */
 typedef struct {
@@ -19,6 +20,9 @@ typedef struct {
 
 /* What those two templates may name. */
 extern const char *const NOTICE_FIELDS[];
+
+/* `fields` has text for each of those. In a template, a typed "\n" is a line break. */
+char *notice_template_fill(const char *template, const json_t *fields);
 
 /* For rows of SETTINGS. */
 bool read_mail_url(const char *text, void *member, GError **error);

@@ -3,6 +3,7 @@
 #include "engine/fire.h"
 #include "engine/reschedule.h"
 #include "service/operation.h"
+#include "store/notices.h"
 
 /* Keys to values: all, or only "key". */
 json_t *config_list(const Request *request, GError **error)
@@ -40,6 +41,8 @@ json_t *config_set(const Request *request, GError **error)
     store_settings_put(turn->db, SECTION_CONFIG, setting->key, value);
     audit_note(turn, "config.set", NULL,
                json_pack("{ss so}", "key", setting->key, "value", audit_view_text(value)));
+    if (g_str_has_prefix(setting->key, "mail."))
+        store_recipients_retry(turn->db, turn->now);
     turn_reload_catalog(turn);
     if (moves_due_times)
         reschedule_all(turn);

@@ -8,3 +8,4 @@ core_sources += files('attempts.c', 'audit.c', 'credentials.c', 'links.c', 'pass
                       'sessions.c', 'tokens.c', 'users.c')
 core_sources += files('built_in.c', 'doctor.c', 'pings.c')
 core_sources += files('finder.c')
+core_sources += files('notices.c', 'postman.c')

@@ -6,6 +6,7 @@
 #include "kinds/kinds.h"
 #include "kinds/tasks.h"
 #include "service/machine.h"
+#include "service/postman.h"
 
 #include <malloc.h>
 #include <sys/random.h>
@@ -24,6 +25,11 @@
 /* Before a sleep this long, caches are given back. */
 #define REST_AFTER_US (5 * DULY_SECOND)
 
+/* Once its work is over, a process goes on sending notices for this long. Only a service breaks off
+ * the last one, since where there are only ticks a slow server would never get any. */
+#define SERVICE_FAREWELL_US (3 * DULY_SECOND)
+#define TICK_FAREWELL_US (10 * DULY_SECOND)
+
 #define NODE_NAME_CHARACTERS G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "._-:=@/"
 
 struct Node {
@@ -34,6 +40,8 @@ struct Node {
     struct event *timer, *notice, *limit;
     Kinds kinds;
     Engine *engine;
+    Postman *postman;
+    bool is_sending; /* until the step after a round, which may find more */
 
     DulyTime armed_for;
     int64_t deadline_us; /* the end of the budget */
@@ -63,6 +71,11 @@ static void on_notice(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_UNUSED
 static void on_limit(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_UNUSED,
                      void *context G_GNUC_UNUSED)
 {
+}
+
+static void on_round_done(void *node)
+{
+    node_poke(node);
 }
 
 static void on_run(void *context, const Run *run)
@@ -189,6 +202,7 @@ Node *node_new(Service *service, const NodeOptions *options, GError **error)
     if (!home_announce(service->home, id, error) || !make_loop(node, error) ||
         !make_kinds(node, id, error) || !make_engine(node, id, error))
         return NULL;
+    node->postman = postman_new(service, node->loop, on_round_done, node);
     if (options->role == ROLE_SERVICE && !watch_store(node, error))
         return NULL;
     return g_steal_pointer(&node);
@@ -196,6 +210,7 @@ Node *node_new(Service *service, const NodeOptions *options, GError **error)
 
 void node_free(Node *node)
 {
+    g_clear_pointer(&node->postman, postman_free);
     g_clear_pointer(&node->kinds.host.commands, commands_free);
     g_clear_pointer(&node->kinds.host.tasks, tasks_free);
     g_clear_pointer(&node->kinds.host.requests, requests_free);
@@ -274,6 +289,33 @@ static void stop_if_store_is_displaced(Node *node)
         node->options.trouble(node->options.context, node->displaced);
 }
 
+static bool has_finished(const Node *node)
+{
+    if (node->is_draining && node->failing_since_us)
+        return engine_call_count(node->engine) == 0;
+    if (!engine_is_idle(node->engine))
+        return false;
+    if (node->is_draining || node->options.role != ROLE_TICK)
+        return node->is_draining;
+    /* A tick sits out a pause between chunks if its budget outlasts it. */
+    DulyTime rest_ends_at = engine_rest_ends_at(node->engine);
+    return !rest_ends_at ||
+           rest_ends_at - g_get_real_time() >= node->deadline_us - g_get_monotonic_time();
+}
+
+static void send_notices(Node *node, bool has_stepped)
+{
+    if (has_stepped && !node->displaced && engine_has_notices_due(node->engine))
+        postman_wake(node->postman);
+    node->is_sending = postman_is_busy(node->postman);
+    if (!node->is_sending || !has_finished(node))
+        return;
+    if (node->options.role == ROLE_SERVICE)
+        postman_wind_down(node->postman, SERVICE_FAREWELL_US, SERVICE_FAREWELL_US);
+    else
+        postman_wind_down(node->postman, TICK_FAREWELL_US, DULY_FOREVER);
+}
+
 static bool step(Node *node, GError **error)
 {
     stop_if_store_is_displaced(node);
@@ -284,6 +326,7 @@ static bool step(Node *node, GError **error)
     node->is_poked = false;
     bool stepped = engine_step(node->engine, &failure);
     db->patience_us = patience_us;
+    send_notices(node, stepped);
     if (stepped) {
         node->has_stepped = true;
         node->failing_since_us = 0;
@@ -330,20 +373,6 @@ static void sleep_until(Node *node, DulyTime wake_at, int64_t longest_us)
     evtimer_del(node->limit);
 }
 
-static bool has_finished(const Node *node)
-{
-    if (node->is_draining && node->failing_since_us)
-        return engine_call_count(node->engine) == 0;
-    if (!engine_is_idle(node->engine))
-        return false;
-    if (node->is_draining || node->options.role != ROLE_TICK)
-        return node->is_draining;
-    /* A tick sits out a pause between chunks if its budget outlasts it. */
-    DulyTime rest_ends_at = engine_rest_ends_at(node->engine);
-    return !rest_ends_at ||
-           rest_ends_at - g_get_real_time() >= node->deadline_us - g_get_monotonic_time();
-}
-
 bool node_work(Node *node, int64_t longest_us, GError **error)
 {
     if (node->displaced && has_finished(node))
@@ -374,5 +403,5 @@ bool node_has_joined(const Node *node)
 
 bool node_is_done(const Node *node)
 {
-    return !node->displaced && has_finished(node);
+    return !node->displaced && !node->is_sending && has_finished(node);
 }

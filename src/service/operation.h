@@ -90,6 +90,9 @@ OperationFunction copying_backup, copying_migrate;
 /* pings.c, doctor.c */
 OperationFunction pings_address, pings_report, doctor_examine;
 
+/* notices.c */
+OperationFunction notify_show, notify_test;
+
 /* status.c */
 OperationFunction status_show, nodes_list;
 

@@ -201,6 +201,16 @@ const Operation OPERATIONS[] = {
            PAGE(PARAMETER_COUNT)),
      .is_slow = true},
 
+    {"notify.show", notify_show, DB_READ, ROLE_VIEWER, {"GET /notify"},
+     "Show the outbox, and the jobs whose failure would reach nobody", .is_slow = true},
+    {"notify.test", notify_test, DB_READ, ROLE_ADMIN, {"POST /notify/test"},
+     "Send a test notice at once",
+     TAKES({"job", PARAMETER_TEXT, "To those who hear of this job"},
+           {"email", PARAMETER_TEXT, "To these addresses"},
+           {"webhook", PARAMETER_TEXT, "To this URL, as JSON"},
+           {"slack", PARAMETER_TEXT, "To this URL, in Slack's shape"}),
+     .is_slow = true},
+
     {"store.backup", copying_backup, DB_READ, ROLE_LOCAL, {NULL},
      "Copy the store to a file", TAKES(COPY_TARGET)},
     {"store.migrate", copying_migrate, DB_WRITE, ROLE_LOCAL, {NULL},

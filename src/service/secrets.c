@@ -2,6 +2,7 @@
 #include "kinds/keyring.h"
 #include "model/declarations.h"
 #include "service/operation.h"
+#include "store/notices.h"
 
 #include <string.h>
 
@@ -61,6 +62,7 @@ json_t *secrets_set(const Request *request, GError **error)
     json_object_set_new(secret, "set_by", json_text(request->identity->name));
     g_autofree char *text = json_to_text(secret);
     store_settings_put(request->turn->db, SECTION, name, text);
+    store_recipients_retry(request->turn->db, request->turn->now);
     turn_reload_catalog(request->turn);
     return view_secret(name, secret);
 }

@@ -1,6 +1,7 @@
 #include "service/service.h"
 
 #include "base/path.h"
+#include "notify/sendmail.h"
 #include "service/built_in.h"
 #include "store/postgres.h"
 #include "store/schema.h"
@@ -62,6 +63,7 @@ static Service *open_at(const char *store, GError **error)
     g_autoptr(Account) account = account_of_process();
     service->actor = g_utf8_make_valid(account->name, -1);
     service->scheduler.catalog = catalog_new(zones_new(NULL));
+    service->scheduler.has_sendmail_for = sendmail_serves;
     if (!connect_to(service, store, error))
         return NULL;
     service->scheduler.neighbours = service->home ? &service->home->neighbours : &nobody;

@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "engine/expectations.h"
 #include "engine/presence.h"
+#include "service/notices.h"
 #include "service/views.h"
 #include "store/queue.h"
 #include "store/runs.h"
@@ -164,6 +165,8 @@ json_t *status_show(const Request *request, GError **error)
     find_broken_jobs(turn, problems);
     find_unmet_expectations(turn, problems);
     find_abandoned_runs(turn, problems);
+    g_autoptr(json_t) outbox = notices_view_outbox(turn);
+    notices_find_problems(outbox, problems);
     g_autoptr(json_t) status = json_pack(
         "{so ss sb so so s{sI sI sI sI} s{sI sI sI} so so sO}", "store",
         json_text(request->service->label), "scheduling", scheduling, "paused", is_paused,
@@ -173,6 +176,7 @@ json_t *status_show(const Request *request, GError **error)
         (json_int_t)jobs.overdue, "runs", "running", (json_int_t)runs.running, "queued",
         (json_int_t)runs.queued, "needs_confirmation", (json_int_t)runs.asking, "waiting",
         view_waiting_runs(request), "nodes", nodes_list(request, NULL), "problems", problems);
+    json_object_set(status, "notices", outbox);
     if (!turn_commit(turn, error))
         return NULL;
     try_writing(request->service->scheduler.db, problems);

@@ -8,6 +8,7 @@ import databases
 import file_servers
 import postgres_server
 from harness import Duly
+from mail_server import MailServer
 
 
 @pytest.fixture
@@ -33,4 +34,10 @@ def database(request, tmp_path):
 @pytest.fixture(params=["ftp", "ftpes", "sftp"])
 def file_server(request, tmp_path):
     with contextlib.closing(file_servers.new_file_server(request.param, tmp_path)) as server:
+        yield server
+
+
+@pytest.fixture
+def smtp():
+    with contextlib.closing(MailServer()) as server:
         yield server

@@ -91,7 +91,8 @@ class Duly:
         self.folder = folder
         self.binary = os.environ["DULY_BINARY"]
         self.store = store or str(folder / "store.db")
-        self.env = {"XDG_STATE_HOME": str(folder / "state"), "TZ": "UTC", "LC_ALL": "C.UTF-8"}
+        self.env = {"XDG_STATE_HOME": str(folder / "state"), "TZ": "UTC", "LC_ALL": "C.UTF-8",
+                    "DULY_SENDMAIL": ""}
         self.wrapper = []
         self.processes = []
 

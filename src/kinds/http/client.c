@@ -1,6 +1,6 @@
 #include "kinds/http/client.h"
 
-#include "kinds/curl.h"
+#include "base/curl.h"
 
 #include <string.h>
 

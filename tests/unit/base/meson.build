@@ -1,2 +1,3 @@
 programs = ['duration', 'text']
 programs += ['mask']
+programs += ['address']

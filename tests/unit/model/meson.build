@@ -1,3 +1,4 @@
 programs += ['job', 'problem']
 programs += ['owed', 'run']
 programs += ['job_http']
+programs += ['mail_settings']

@@ -1,4 +1,4 @@
-#include "kinds/curl.h"
+#include "base/curl.h"
 
 #define CONNECT_TIMEOUT_S 30L
 
