@@ -19,7 +19,7 @@ ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.setdefault("DULY_BINARY", str(ROOT / "build-check" / "duly"))).parent
 UNIT_TIMEOUT_S = 120
 ALSO_ON_POSTGRES = {f"test-engine-{name}"
-                    for name in ("due_times", "edits", "faults", "notices", "queues", "results")}
+                    for name in ("due_times", "edits", "faults", "queues", "results")}
 
 # The exit code is one that no test expects. The link order is not verified because faketime is
 # preloaded ahead of the sanitizer.

@@ -68,14 +68,27 @@ static ExitStatus show(Cli *cli)
     return EXIT_DONE;
 }
 
+static ExitStatus discard(Cli *cli)
+{
+    g_autoptr(json_t) result = cli_call(cli, "notify.discard", NULL);
+    if (!result)
+        return cli->failure;
+    if (cli->json)
+        return cli_print_json(result);
+    int64_t count = json_member_integer(result, "discarded");
+    printf("Discarded %" G_GINT64_FORMAT " notice%s\n", count, text_plural(count));
+    return EXIT_DONE;
+}
+
 static ExitStatus notify(Cli *cli)
 {
     if (cli->argument_count > 0 && g_str_equal(cli->arguments[0], "test"))
         return test(cli);
-    if (cli->argument_count > 0 || cli_text(cli, "email") || cli_text(cli, "webhook") ||
-        cli_text(cli, "slack"))
+    bool discards = cli->argument_count == 1 && g_str_equal(cli->arguments[0], "discard");
+    if ((cli->argument_count > 0 && !discards) || cli_text(cli, "email") ||
+        cli_text(cli, "webhook") || cli_text(cli, "slack"))
         return cli_usage_error(cli, "usage: duly notify %s", cli->command->arguments);
-    return show(cli);
+    return discards ? discard(cli) : show(cli);
 }
 
 static const Option NOTIFY_OPTIONS[] = {
@@ -86,7 +99,8 @@ static const Option NOTIFY_OPTIONS[] = {
 };
 
 const CliCommand NOTICE_COMMANDS[] = {
-    {"notify", "[test [JOB]]", "Show the outbox and whose failure nobody hears of, or send a test",
+    {"notify", "[test [JOB] | discard]",
+     "Show the outbox and whose failure nobody hears of, or send a test",
      "duly notify test --email ops@example.org", notify, 0, 2, NOTIFY_OPTIONS},
     {NULL},
 };

@@ -63,7 +63,8 @@ void mailer_free(Mailer *mailer)
     g_free(mailer);
 }
 
-/* A server knows no local accounts, so a bare name gets the domain of the other address. */
+/* Headers and servers know no local accounts, so a bare name gets the domain of the other address.
+ */
 static Address *qualify(const Address *address, const Address *other)
 {
     const char *domain = strchr(other->mailbox, '@');
@@ -75,16 +76,12 @@ static Address *qualify(const Address *address, const Address *other)
     return g_memdup2(&full, sizeof full);
 }
 
-static Fate send_to_server(Mailer *mailer, Message message, const Patience *patience,
-                           GError **error)
+static Fate send_to_server(Mailer *mailer, const Message *message, const GString *wire,
+                           const Patience *patience, GError **error)
 {
-    g_autoptr(Address) from = qualify(message.from, mailer->from);
-    g_autoptr(Address) to = qualify(message.to, from);
-    message.from = from;
-    message.to = to;
-    g_autoptr(GString) wire = message_format(&message);
     g_autoptr(GError) failure = NULL;
-    Fate fate = smtp_send(mailer->smtp, from->mailbox, to->mailbox, wire, patience, &failure);
+    Fate fate = smtp_send(mailer->smtp, message->from->mailbox, message->to->mailbox, wire,
+                          patience, &failure);
     if (failure) {
         g_autofree char *masked = mask_text(mailer->mask, failure->message);
         error_set(error, failure->code, "%s", masked);
@@ -94,12 +91,14 @@ static Fate send_to_server(Mailer *mailer, Message message, const Patience *pati
 
 Fate mailer_send(Mailer *mailer, const Message *message, const Patience *patience, GError **error)
 {
+    g_autoptr(Address) from = qualify(message->from ? message->from : mailer->from, mailer->from);
+    g_autoptr(Address) to = qualify(message->to, from);
     Message whole = *message;
-    if (!whole.from)
-        whole.from = mailer->from;
-    if (mailer->smtp)
-        return send_to_server(mailer, whole, patience, error);
+    whole.from = from;
+    whole.to = to;
     g_autoptr(GString) wire = message_format(&whole);
-    const char *sender = message->from || mailer->is_from_chosen ? whole.from->mailbox : NULL;
-    return sendmail_send(mailer->program, sender, whole.to->mailbox, wire, patience, error);
+    if (mailer->smtp)
+        return send_to_server(mailer, &whole, wire, patience, error);
+    const char *sender = message->from || mailer->is_from_chosen ? from->mailbox : NULL;
+    return sendmail_send(mailer->program, sender, message->to->mailbox, wire, patience, error);
 }

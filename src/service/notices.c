@@ -71,6 +71,21 @@ json_t *notify_show(const Request *request, GError **error G_GNUC_UNUSED)
     return view;
 }
 
+/* For an address that was wrong, and has been mended in the job. */
+json_t *notify_discard(const Request *request, GError **error G_GNUC_UNUSED)
+{
+    g_autoptr(GPtrArray) recipients = store_recipients_pending(request->turn->db);
+    json_int_t count = 0;
+    for (guint i = 0; i < recipients->len; i++) {
+        const Recipient *recipient = recipients->pdata[i];
+        if (recipient->error) {
+            count += recipient->waiting + recipient->held;
+            store_recipients_remove(request->turn->db, recipient->key);
+        }
+    }
+    return json_pack("{sI}", "discarded", count);
+}
+
 static bool add_job(const Request *request, GPtrArray *audience, GError **error)
 {
     g_autoptr(JobRecord) record = request_job(request, error);

@@ -91,7 +91,7 @@ OperationFunction copying_backup, copying_migrate;
 OperationFunction pings_address, pings_report, doctor_examine;
 
 /* notices.c */
-OperationFunction notify_show, notify_test;
+OperationFunction notify_show, notify_discard, notify_test;
 
 /* status.c */
 OperationFunction status_show, nodes_list;

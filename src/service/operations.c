@@ -203,6 +203,8 @@ const Operation OPERATIONS[] = {
 
     {"notify.show", notify_show, DB_READ, ROLE_VIEWER, {"GET /notify"},
      "Show the outbox, and the jobs whose failure would reach nobody", .is_slow = true},
+    {"notify.discard", notify_discard, DB_WRITE, ROLE_ADMIN, {"POST /notify/discard"},
+     "Give up the notices that cannot be sent", .is_audited = true},
     {"notify.test", notify_test, DB_READ, ROLE_ADMIN, {"POST /notify/test"},
      "Send a test notice at once",
      TAKES({"job", PARAMETER_TEXT, "To those who hear of this job"},

@@ -145,6 +145,12 @@ void store_recipients_remove_idle(Db *db, DulyTime now)
                DB_ARGS(DB_INT(DULY_NEVER), DB_INT(now)));
 }
 
+void store_recipients_remove(Db *db, const char *key)
+{
+    db_execute(db, "DELETE FROM notice WHERE recipient = $1", DB_ARGS(DB_TEXT(key)));
+    db_execute(db, "DELETE FROM recipient WHERE id = $1", DB_ARGS(DB_TEXT(key)));
+}
+
 void store_recipients_retry(Db *db, DulyTime now)
 {
     db_execute(db,

@@ -61,6 +61,9 @@ GPtrArray *store_recipients_pending(Db *db);
 void store_recipients_put(Db *db, const Recipient *recipient);
 void store_recipients_remove_idle(Db *db, DulyTime now);
 
+/* With its notices. */
+void store_recipients_remove(Db *db, const char *key);
+
 /* Ends the back-off of those that no sender has. */
 void store_recipients_retry(Db *db, DulyTime now);
 

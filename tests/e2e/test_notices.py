@@ -7,7 +7,7 @@ from contextlib import closing
 
 import pytest
 
-from harness import wait_for
+from harness import is_alive, wait_for
 from http_mock import Site, make_certificate
 from mail_server import MailServer, parse, text_of
 
@@ -128,6 +128,17 @@ def test_a_server_that_hangs_holds_up_neither_jobs_nor_the_stop(duly, smtp):
     assert first["Message-ID"] == second["Message-ID"]
 
 
+def test_a_sendmail_that_hangs_is_ended_with_what_it_started(duly):
+    fake_sendmail(duly, 'sleep 600 & echo $! >"$0.pid"; wait')
+    duly.apply(a={"command": "false"})
+    service = duly.serve()
+    duly("run", "a")
+    [pid] = duly.wait_for_lines("sendmail.pid")
+    service.stop()
+    wait_for(lambda: not is_alive(int(pid)))
+    assert "sendmail did not finish" in problems(duly)[0]
+
+
 def test_two_services_send_each_notice_once(duly, smtp):
     smtp.use_for(duly)
     jobs = {f"job-{n}": {"command": "false", "schedule": "every 1s",
@@ -194,6 +205,7 @@ def test_a_failing_webhook_is_shown_without_its_path(duly, site):
     assert problems(duly) == [
         "1 notice cannot be sent to the webhook at 127.0.0.1: it answered with HTTP status 404"]
     assert "HTTP status 404" in duly("notify").stdout
+    assert duly("notify", "discard").stdout == "Discarded 1 notice\n" and problems(duly) == []
     duly("notify", "test", "--webhook", f"{site.url}/other")
     assert json.loads(site.to("/other")[0].body)["event"] == "test"
     assert "http or https" in duly.refuses("notify", "test", "--slack", "file:///etc/passwd")
