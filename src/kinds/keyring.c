@@ -35,6 +35,12 @@ Keyring *keyring_new(const char *folder, uid_t owner)
     return keyring;
 }
 
+Keyring *keyring_copy(const Keyring *keyring)
+{
+    Keyring copy = {g_strdup(keyring->path), keyring->is_chosen, keyring->owner};
+    return g_memdup2(&copy, sizeof copy);
+}
+
 void keyring_free(Keyring *keyring)
 {
     explicit_bzero(keyring->key, KEY_BYTES);

@@ -15,6 +15,10 @@ typedef struct Keyring Keyring;
 /* For the file that KEY_FILE_VARIABLE names, or else the one in `folder`. If root makes the latter,
  * it is given to `owner`, unless that is -1. Nothing is read or loaded yet. */
 Keyring *keyring_new(const char *folder, uid_t owner);
+
+/* For the same file, and for another thread. Any thread may call this. */
+Keyring *keyring_copy(const Keyring *keyring);
+
 void keyring_free(Keyring *keyring);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Keyring, keyring_free)
 

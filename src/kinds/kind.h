@@ -30,4 +30,4 @@ typedef struct {
 
 extern const Kind COMMAND_KIND, SQL_KIND, BACKUP_KIND, EXPORT_KIND;
 extern const Kind HOUSEKEEPING_KIND;
-extern const Kind IMPORT_KIND;
+extern const Kind IMPORT_KIND, MAIL_KIND;

@@ -5,6 +5,7 @@ core_sources += files('facts.c', 'http/client.c', 'http/headers.c', 'http/reply.
 core_sources += files('transfer.c')
 subdir('export')
 subdir('database')
+subdir('mail')
 core_sources += files('sodium.c')
 core_sources += files('housekeeping.c')
 subdir('import')

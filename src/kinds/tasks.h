@@ -2,6 +2,7 @@
  * for them all; a node that runs no task has none. */
 #pragma once
 
+#include "kinds/keyring.h"
 #include "kinds/task.h"
 
 /* Further tasks wait for one of these to end. */
@@ -12,6 +13,7 @@ typedef struct {
     const char *store_location;
     RunAsPolicy run_as;
     const char *shared_runs_folder; /* see CommandsOptions */
+    const Keyring *keyring;         /* the loop's: a task may only copy it */
 } TasksOptions;
 
 const TasksOptions *task_node_options(const Task *task);

@@ -95,6 +95,7 @@ static void fill_dependent_defaults(Job *job)
         job->overlap = OVERLAP_ALLOW;
         job->run_on_all = job->can_dry_run = false;
     }
+    job->chunk.pause_us = MAX(job->chunk.pause_us, job->mailing.interval_us);
     if (job->handler && !definition_has(job->definition, "executor"))
         job->executor = EXECUTOR_APP;
 }
@@ -113,7 +114,8 @@ static void read_keys(const Part *definition)
     fill_dependent_defaults(job);
     ((OwnedJob *)job)->blocks = reading->blocks;
     if (job->name && !job->kind && !reading->kind_misspelt)
-        part_problem(definition, PROBLEM_ERROR, "a job needs a \"command\", or a key such as \"http\" or \"sql\" in its place")
+        part_problem(definition, PROBLEM_ERROR,
+                     "a job needs a \"command\", or a key such as \"http\" or \"sql\" in its place")
             ->at_name = true;
 }
 

@@ -10,6 +10,7 @@
 #include "calendar/timetable.h"
 #include "model/export.h"
 #include "model/job_http.h"
+#include "model/mailing.h"
 #include "model/problem.h"
 #include "model/settings.h"
 
@@ -159,6 +160,7 @@ typedef struct {
         const char *email; /* a list for address_parse_list, or NULL */
         TextOrSecret webhook, slack;
     } notify;
+    Mailing mailing;
 
     struct {
         const char *connection;

@@ -15,7 +15,7 @@ static ExportSettings *settings_of(const Part *part)
     return &part->reading->job->exporting;
 }
 
-static json_t *read_key(const Part *part)
+json_t *read_export_key(const Part *part)
 {
     json_t *list = read_labels(part);
     if (json_array_size(list) > EXPORT_MAX_KEY_COLUMNS)
@@ -26,7 +26,7 @@ static json_t *read_key(const Part *part)
 }
 
 /* What the target's name says, until a later key says otherwise. */
-static void take_ending(ExportSettings *settings)
+void export_take_ending(ExportSettings *settings)
 {
     g_autofree char *name = g_ascii_strdown(settings->to, -1);
     settings->gzip = g_str_has_suffix(name, ".gz");
@@ -53,7 +53,7 @@ static json_t *read_target(const Part *part)
     else if (g_str_has_suffix(settings->to, "/"))
         part_fail(part, "this is a folder; add the file's name");
     part_check_facts(part, settings->to, ESCAPE_NONE, 0, FACTS_IN_TARGET);
-    take_ending(settings);
+    export_take_ending(settings);
     return canonical;
 }
 
@@ -103,7 +103,7 @@ const Key EXPORT_KEYS[] = {
     {"query", read_text, "The statement that gives the rows", STORED_IN(exporting.query),
      .most = JOB_MAX_TEXT, .required = true},
     {"params", read_sql_params, "Values for the query's :names", STORED_IN(exporting.params)},
-    {"key", read_key, "The columns that order the rows and tell them apart",
+    {"key", read_export_key, "The columns that order the rows and tell them apart",
      STORED_IN(exporting.key)},
     {"to", read_target, "A path, or a file on an ftp or sftp server", .required = true},
     {"format", read_format_name, "csv, jsonl, xml, or a name under formats",

@@ -100,7 +100,7 @@ const Key JOB_KEYS[] = {
     {"sql", read_sql, "A script for a database", .members = SQL_KEYS, .is_kind = true},
     {"export", read_export, "A query, written to a file", .members = EXPORT_KEYS, .is_kind = true},
     {"import", read_import, "A file, read into a table", .is_kind = true},
-    {"mail", read_unsupported, "A message to send", .is_kind = true},
+    {"mail", read_mail, "A message to send", .members = MAIL_KEYS, .is_kind = true},
     {"backup", read_backup, "A dated copy of a database", .members = BACKUP_KEYS, .is_kind = true},
     {"ping", read_ping, "Work done elsewhere, which must report in", .is_kind = true},
     {"housekeeping", read_housekeeping, "What the built-in job does", .is_kind = true},

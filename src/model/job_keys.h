@@ -60,7 +60,8 @@ PartReader read_import;
 void finish_import(const Part *definition);
 
 /* job_export.c */
-PartReader read_export;
+PartReader read_export, read_export_key;
+void export_take_ending(ExportSettings *settings);
 extern const Key EXPORT_KEYS[];
 
 /* format.c */
@@ -83,3 +84,8 @@ extern const Key EXPECT_KEYS[], KEEP_KEYS[];
 
 /* job_notify.c */
 extern const Key NOTIFY_KEYS[];
+PartReader read_address_list; /* stored as one line, for address_parse_list */
+
+/* job_mail.c */
+PartReader read_mail;
+extern const Key MAIL_KEYS[];

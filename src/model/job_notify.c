@@ -21,7 +21,7 @@ static json_t *read_addresses(const Part *part)
 }
 
 /* Its canonical form is one line, with commas between the addresses. */
-static json_t *read_email(const Part *part)
+json_t *read_address_list(const Part *part)
 {
     g_autoptr(json_t) list = part_list(part, read_addresses, JOB_MAX_ITEMS);
     if (!list)
@@ -52,7 +52,7 @@ static json_t *read_webhook(const Part *part)
 
 const Key NOTIFY_KEYS[] = {
     {"when", read_choice, "Which runs are reported", STORED_IN(notify.when), .choices = WHENS},
-    {"email", read_email, "Addresses to write to", STORED_IN(notify.email)},
+    {"email", read_address_list, "Addresses to write to", STORED_IN(notify.email)},
     {"webhook", read_webhook, "A URL to post JSON to", STORED_IN(notify.webhook)},
     {"slack", read_webhook, "A URL that takes Slack's messages", STORED_IN(notify.slack)},
     {"after", read_integer, "How many failures in a row make a notice", STORED_IN(notify.after),

@@ -254,10 +254,3 @@ json_t *read_mapping(const Part *part)
     g_autoptr(json_t) canonical = part_mapping(part, part->key->members);
     return json_object_size(canonical) ? g_steal_pointer(&canonical) : NULL;
 }
-
-json_t *read_unsupported(const Part *part)
-{
-    part_problem(part, PROBLEM_ERROR, "\"%s\" is not supported by this version", part->key->name)
-        ->at_name = true;
-    return NULL;
-}

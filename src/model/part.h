@@ -104,4 +104,4 @@ json_t *part_mapping(const Part *part, const Key *keys);
 
 /* Readers that need nothing but their row. */
 PartReader read_text, read_line, read_labels, read_integer, read_duration, read_choice,
-    read_boolean, read_mapping, read_unsupported;
+    read_boolean, read_mapping;

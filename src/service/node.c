@@ -145,7 +145,7 @@ static bool make_kinds(Node *node, int64_t id, GError **error)
     host->requests = requests_new(node->loop);
     host->commands = commands_new(node->loop, &options, error);
     TasksOptions for_tasks = {home->runs_folder, node->service->location, options.run_as,
-                              home->shared_runs_folder};
+                              home->shared_runs_folder, host->keyring};
     host->tasks = host->commands ? tasks_new(node->loop, &for_tasks, error) : NULL;
     return host->tasks;
 }

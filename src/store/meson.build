@@ -5,4 +5,4 @@ core_sources += files('accounts.c', 'audit.c', 'credentials.c')
 core_sources += files('postgres.c', 'postgres_bell.c', 'postgres_dial.c', 'postgres_link.c',
                       'postgres_batch.c', 'postgres_schema.c')
 core_sources += files('uploads.c')
-core_sources += files('notices.c')
+core_sources += files('mailed.c', 'notices.c')

@@ -62,6 +62,7 @@ void store_pruning_remove_run(Db *db, int64_t id)
 {
     store_pruning_remove_log(db, id);
     db_execute(db, "DELETE FROM run_upload" OF_ENDED_RUN, DB_ARGS(DB_INT(id)));
+    db_execute(db, "DELETE FROM mailed" OF_ENDED_RUN, DB_ARGS(DB_INT(id)));
     db_execute(db, "DELETE FROM attempt" OF_ENDED_RUN, DB_ARGS(DB_INT(id)));
     db_execute(db, "DELETE FROM run_error" OF_ENDED_RUN, DB_ARGS(DB_INT(id)));
     db_execute(db, "DELETE FROM run WHERE id = $1 AND finished_at > 0", DB_ARGS(DB_INT(id)));

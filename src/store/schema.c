@@ -136,6 +136,10 @@ static const char VERSION_1[] =
     "  recipient TEXT NOT NULL, id INTEGER NOT NULL, created_at INTEGER NOT NULL,"
     "  is_capped INTEGER NOT NULL, facts TEXT NOT NULL, PRIMARY KEY (recipient, id));"
 
+    "CREATE TABLE mailed ("
+    "  run_id INTEGER NOT NULL, message TEXT NOT NULL, fate INTEGER NOT NULL,"
+    "  PRIMARY KEY (run_id, message)) WITHOUT ROWID;"
+
     "CREATE TABLE lock_line ("
     "  name TEXT NOT NULL, ticket INTEGER NOT NULL, run_id INTEGER NOT NULL,"
     "  PRIMARY KEY (name, ticket)) WITHOUT ROWID;"

@@ -5,7 +5,7 @@
 #include "kinds/export/layout.h"
 #include "kinds/export/pages.h"
 #include "kinds/export/target.h"
-#include "model/template.h"
+#include "kinds/export/template_facts.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -18,8 +18,7 @@ typedef struct {
     Task *task;
     const Job *job;
     const Run *run;
-    SqlValue facts[FACT_COUNT];
-    GPtrArray *fact_texts;
+    TemplateFacts facts;
 
     Checkpoint at;
     int64_t counted_rows, counted_replaced; /* by earlier calls */
@@ -40,32 +39,10 @@ static void chunk_clear(Chunk *chunk)
     g_clear_pointer(&chunk->target, target_free);
     json_decref(chunk->at.position);
     g_free(chunk->draft_path);
-    g_ptr_array_unref(chunk->fact_texts);
+    template_facts_clear(&chunk->facts);
     g_string_free(chunk->text, true);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Chunk, chunk_clear)
-
-/* Takes `text`. */
-static void set_fact(Chunk *chunk, TemplateFact fact, char *text)
-{
-    g_ptr_array_add(chunk->fact_texts, text);
-    bool is_number = fact == FACT_RUN_ID || fact == FACT_ROWS;
-    chunk->facts[fact] = sql_value(is_number ? SQL_INTEGER : SQL_TEXT, text);
-}
-
-/* Times are the due time's, so that they are the same in every call. */
-static void gather_facts(Chunk *chunk)
-{
-    LocalTime due = zone_local_time(timetable_zone(chunk->job->timetable), chunk->run->due_at);
-    set_fact(chunk, FACT_DATE, g_strdup_printf("%04d-%02d-%02d", due.year, due.month, due.day));
-    set_fact(chunk, FACT_TIME, g_strdup_printf("%02d%02d%02d", due.hour, due.minute, due.second));
-    set_fact(chunk, FACT_YEAR, g_strdup_printf("%04d", due.year));
-    set_fact(chunk, FACT_MONTH, g_strdup_printf("%02d", due.month));
-    set_fact(chunk, FACT_DAY, g_strdup_printf("%02d", due.day));
-    set_fact(chunk, FACT_JOB, g_strdup(chunk->job->name));
-    set_fact(chunk, FACT_RUN_ID, g_strdup_printf("%" G_GINT64_FORMAT, chunk->run->id));
-    set_fact(chunk, FACT_DUE_AT, g_strdup(time_format(chunk->run->due_at).text));
-}
 
 /* A run is free to move while its folder is empty, so that a node's death strands none. Once a move
  * has cost it its draft it leaves a file there, or two nodes could take turns at starting over. */
@@ -144,7 +121,7 @@ static bool begin_page(Chunk *chunk, GError **error)
     chunk->at.shape = shape;
     chunk->layout = layout_new(settings, format, pages_columns(chunk->pages), error);
     if (chunk->layout && !chunk->at.position)
-        layout_header(chunk->layout, chunk->text, chunk->facts);
+        layout_header(chunk->layout, chunk->text, chunk->facts.values);
     return chunk->layout;
 }
 
@@ -168,8 +145,8 @@ static bool write_page(Chunk *chunk, GError **error)
     if (!pages_end(chunk->pages, &at->position, error))
         return false;
     if (!at->position) {
-        set_fact(chunk, FACT_ROWS, g_strdup_printf("%" G_GINT64_FORMAT, at->rows));
-        layout_footer(chunk->layout, chunk->text, chunk->facts);
+        template_facts_set_rows(&chunk->facts, at->rows);
+        layout_footer(chunk->layout, chunk->text, chunk->facts.values);
     }
     at->replaced += layout_replaced(chunk->layout);
     return draft_flush(chunk->draft, chunk->text, !at->position, &at->mark, error);
@@ -236,8 +213,7 @@ static bool do_chunk(Chunk *chunk, GError **error)
         return false;
     chunk->counted_rows = chunk->at.rows;
     chunk->counted_replaced = chunk->at.replaced;
-    gather_facts(chunk);
-    chunk->target = target_new(chunk->task, chunk->facts, error);
+    chunk->target = target_new(chunk->task, chunk->facts.values, error);
     if (!chunk->target || !open_draft(chunk, error) || !begin_page(chunk, error) ||
         !write_page(chunk, error))
         return false;
@@ -257,7 +233,7 @@ static bool run_export(Task *task, GError **error)
 {
     const TaskFacts *facts = task_facts(task);
     g_auto(Chunk) chunk = {task, facts->job, facts->run,
-                           .fact_texts = g_ptr_array_new_with_free_func(g_free),
+                           template_facts_gather(facts->job, facts->run),
                            .text = g_string_sized_new(WRITE_BYTES)};
     GError *failure = NULL;
     bool done = do_chunk(&chunk, &failure);

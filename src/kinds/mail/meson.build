@@ -1,0 +1,1 @@
+core_sources += files('form.c', 'mail.c', 'post.c')
