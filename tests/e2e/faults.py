@@ -14,7 +14,8 @@ import time
 from pathlib import Path
 
 import postgres_server
-from postgres_cluster import Cluster, seconds
+from harness import seconds
+from postgres_cluster import Cluster
 from postgres_proxy import Proxy
 
 HOSTS = ["a", "b", "c"]

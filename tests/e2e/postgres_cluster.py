@@ -1,6 +1,5 @@
 """Real Duly processes that share a store, each as if on a host of its own."""
 
-import datetime
 import json
 import os
 import signal
@@ -8,20 +7,7 @@ import subprocess
 import time
 
 import postgres_server
-
-PATIENCE_S = 30
-
-
-def wait_for(condition):
-    deadline = time.monotonic() + PATIENCE_S
-    while not (result := condition()):
-        assert time.monotonic() < deadline, "the condition never held"
-        time.sleep(0.05)
-    return result
-
-
-def seconds(text):
-    return datetime.datetime.fromisoformat(text.replace("Z", "+00:00")).timestamp()
+from harness import PATIENCE_S, seconds, wait_for
 
 
 class Cluster:

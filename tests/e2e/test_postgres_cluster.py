@@ -6,7 +6,8 @@ import time
 import pytest
 
 import postgres_server
-from postgres_cluster import Cluster, wait_for
+from harness import wait_for
+from postgres_cluster import Cluster
 
 
 @pytest.fixture

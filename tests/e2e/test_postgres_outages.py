@@ -9,7 +9,8 @@ import subprocess
 import pytest
 
 import postgres_server
-from postgres_cluster import Cluster, wait_for
+from harness import wait_for
+from postgres_cluster import Cluster
 from postgres_proxy import Proxy
 
 

@@ -7,7 +7,8 @@ import subprocess
 import pytest
 
 import postgres_server
-from postgres_cluster import Cluster, wait_for
+from harness import wait_for
+from postgres_cluster import Cluster
 
 
 @pytest.fixture

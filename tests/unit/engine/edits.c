@@ -4,14 +4,6 @@
 #define EVERY_MINUTE "'schedule': '* * * * *', 'command': 'ok'"
 #define INTERVAL "'schedule': 'every 10m', 'command': 'ok'"
 
-static Rig *serve_job(const char *keys)
-{
-    Rig *rig = story_begin();
-    serve(rig, "one");
-    put(rig, "a", keys);
-    return rig;
-}
-
 static void an_edit_never_fires_a_time_that_is_past(void)
 {
     g_autoptr(Rig) rig = serve_job("'schedule': '0 23 * * *', 'command': 'ok', 'grace': '1d'");

@@ -16,7 +16,7 @@ static Rig *rig_with_mail(void)
     return rig;
 }
 
-static Rig *serve_job(const char *keys)
+static Rig *serve_told_job(const char *keys)
 {
     Rig *rig = rig_with_mail();
     put(rig, "a", keys);
@@ -90,7 +90,7 @@ static void each_when_tells_of_its_own_runs(void)
         g_autofree char *keys =
             g_strdup_printf("'command': '%s', 'notify': {'when': '%s', 'email': 'a@example.org'}",
                             cases[i].command, cases[i].when);
-        g_autoptr(Rig) rig = serve_job(keys);
+        g_autoptr(Rig) rig = serve_told_job(keys);
         run_now(rig, "a");
         run_now(rig, "a");
         assert_told(rig, cases[i].expected);
@@ -99,7 +99,7 @@ static void each_when_tells_of_its_own_runs(void)
 
 static void repeats_become_spaced_reminders_and_one_recovery(void)
 {
-    g_autoptr(Rig) rig = serve_job("'schedule': '*/10 * * * *', 'command': 'fails', " TO_OPS);
+    g_autoptr(Rig) rig = serve_told_job("'schedule': '*/10 * * * *', 'command': 'fails', " TO_OPS);
     rig_pass(rig, HOURS(30));
     g_assert_cmpstr(told(rig, "failures"), ==, "failure 1, reminder 7, reminder 31, reminder 169");
     put(rig, "a", "'schedule': '*/10 * * * *', 'command': 'works', " TO_OPS);
@@ -110,7 +110,7 @@ static void repeats_become_spaced_reminders_and_one_recovery(void)
 static void after_waits_for_failures_in_a_row(void)
 {
     const char *failing = "'command': 'fails', 'notify': {'email': 'a@example.org', 'after': 2}";
-    g_autoptr(Rig) rig = serve_job(failing);
+    g_autoptr(Rig) rig = serve_told_job(failing);
     run_now(rig, "a");
     put(rig, "a", "'command': 'works', " TO_OPS);
     run_now(rig, "a");
@@ -123,7 +123,8 @@ static void after_waits_for_failures_in_a_row(void)
 
 static void a_retry_that_succeeds_and_a_dry_run_tell_nobody(void)
 {
-    g_autoptr(Rig) rig = serve_job("'command': 'fails=1', 'retry': 2, 'dry_run': true, " TO_OPS);
+    g_autoptr(Rig) rig =
+        serve_told_job("'command': 'fails=1', 'retry': 2, 'dry_run': true, " TO_OPS);
     run_now(rig, "a");
     rig_pass(rig, MINUTES(5));
     operator_run(rig, "a", (ManualRun){.dry_run = true});
@@ -134,7 +135,7 @@ static void a_retry_that_succeeds_and_a_dry_run_tell_nobody(void)
 
 static void a_run_whose_node_dies_is_a_failure(void)
 {
-    g_autoptr(Rig) rig = serve_job("'command': 'holds', " TO_OPS);
+    g_autoptr(Rig) rig = serve_told_job("'command': 'holds', " TO_OPS);
     run_now(rig, "a");
     node_kill(rig->nodes->pdata[0]);
     serve(rig, "two");
@@ -156,7 +157,7 @@ static void a_missed_time_is_a_failure_unless_a_later_one_makes_up_for_it(void)
 
 static void skips_are_a_failure_only_behind_a_run_that_hangs(void)
 {
-    g_autoptr(Rig) rig = serve_job("'command': 'takes=270s', " TO_OPS);
+    g_autoptr(Rig) rig = serve_told_job("'command': 'takes=270s', " TO_OPS);
     run_now(rig, "a");
     rig_pass(rig, MINUTES(5));
     put(rig, "a", EVERY_MINUTE "'command': 'takes=270s', 'overlap': 'skip', " TO_OPS);
@@ -181,7 +182,7 @@ static void alert(Rig *rig)
 
 static void an_alert_is_told_once_and_any_node_sees_the_recovery(void)
 {
-    g_autoptr(Rig) rig = serve_job("'command': 'works', " TO_OPS);
+    g_autoptr(Rig) rig = serve_told_job("'command': 'works', " TO_OPS);
     run_now(rig, "a");
     alert(rig);
     alert(rig);
@@ -231,7 +232,7 @@ static const char *count_statement(void *count, Node *node G_GNUC_UNUSED, const 
 
 static void a_healthy_job_costs_no_statement_while_another_is_in_trouble(void)
 {
-    g_autoptr(Rig) rig = serve_job("'command': 'fails', " TO_OPS);
+    g_autoptr(Rig) rig = serve_told_job("'command': 'fails', " TO_OPS);
     put(rig, "b", EVERY_MINUTE "'command': 'works', " TO_OPS);
     int count = 0;
     rig->hooks = (RigHooks){.rewrite = count_statement, .context = &count};
@@ -247,7 +248,7 @@ static void a_healthy_job_costs_no_statement_while_another_is_in_trouble(void)
 
 static void a_notice_has_one_sender_until_that_one_is_given_up(void)
 {
-    g_autoptr(Rig) rig = serve_job("'command': 'fails', " TO_OPS);
+    g_autoptr(Rig) rig = serve_told_job("'command': 'fails', " TO_OPS);
     run_now(rig, "a");
     g_autoptr(Dispatch) lost = take(rig);
     g_assert_null(take(rig));
@@ -264,7 +265,8 @@ static void a_notice_has_one_sender_until_that_one_is_given_up(void)
 
 static void a_rejected_notice_does_not_hold_up_the_next(void)
 {
-    g_autoptr(Rig) rig = serve_job("'command': 'x', 'notify': {'when': 'always', 'email': 'a'}");
+    g_autoptr(Rig) rig =
+        serve_told_job("'command': 'x', 'notify': {'when': 'always', 'email': 'a'}");
     run_now(rig, "a");
     run_now(rig, "a");
     g_autoptr(Dispatch) first = take(rig);
@@ -291,7 +293,7 @@ static void the_outbox_is_bounded_by_size_and_by_age(void)
 
 static void a_step_back_of_the_clock_does_not_delay_a_retry(void)
 {
-    g_autoptr(Rig) rig = serve_job("'command': 'fails', " TO_OPS);
+    g_autoptr(Rig) rig = serve_told_job("'command': 'fails', " TO_OPS);
     run_now(rig, "a");
     json_decref(send_all(rig, "down"));
     rig_step_clocks(rig, -HOURS(48));

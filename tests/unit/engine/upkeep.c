@@ -6,14 +6,6 @@
 
 #define HOURLY_PING "'schedule': '0 * * * *', 'ping': true"
 
-static Rig *serve_job(const char *keys)
-{
-    Rig *rig = story_begin();
-    serve(rig, "one");
-    put(rig, "a", keys);
-    return rig;
-}
-
 static void ping(Rig *rig, PingSignal signal)
 {
     g_autoptr(JobRecord) record = operator_find_job(rig, "a");

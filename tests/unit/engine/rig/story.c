@@ -115,3 +115,11 @@ const char *waiting_for(Rig *rig, int64_t run_id)
         waiting_explain(&turn, run, zones_get(turn.catalog->zones, "UTC", NULL));
     return g_intern_string(words);
 }
+
+Rig *serve_job(const char *keys)
+{
+    Rig *rig = story_begin();
+    serve(rig, "one");
+    put(rig, "a", keys);
+    return rig;
+}

@@ -20,6 +20,9 @@ DulyTime today_at(const char *time);
     start_process(rig, &(EngineOptions){.process.role = ROLE_TICK, .process.node = __VA_ARGS__})
 Node *start_process(Rig *rig, const EngineOptions *options);
 
+/* story_begin, with a service on the node "one" and the job "a". */
+Rig *serve_job(const char *keys);
+
 /* As on SIGTERM. */
 void drain(Node *node);
 
