@@ -132,6 +132,22 @@ def test_keys_are_the_same_where_the_table_says_so(duly, database):
     assert stock(database) == [("a", "A", "2")]
 
 
+@pytest.mark.parametrize("database", ["postgres", "mysql"], indirect=True)
+def test_a_first_load_rejects_repeats_and_unknown_labels(duly, database):
+    labels = "ENUM ('new', 'it''s used')"
+    database.execute(database.pick(
+        postgres=f"CREATE TYPE grade AS {labels}; CREATE TABLE stock "
+                 "(id integer GENERATED ALWAYS AS IDENTITY PRIMARY KEY DEFERRABLE "
+                 "INITIALLY DEFERRED, grade grade)",
+        mysql=f"CREATE TABLE stock (id integer AUTO_INCREMENT PRIMARY KEY, grade {labels})"))
+    define(duly, database, load={})
+    for repeat, rejected in [("", 1), ("01,new\n", 2)]:
+        database.execute("DELETE FROM stock")
+        run = run_file(duly, "load", "id,grade\n1,it's used\n2,broken\n3,new\n" + repeat)
+        assert counts(run) == {"read": 2 + rejected, "created": 2, "rejected": rejected}
+        assert stock(database) == [("1", "it's used"), ("3", "new")]
+
+
 def test_confirming_applies_the_counted_file_and_asks_again_for_more(duly, database):
     fill(database, 10)
     define(duly, database, load={"mode": "replace"})
@@ -248,7 +264,8 @@ def test_a_mistaken_key_is_refused_when_the_job_is_saved(duly):
 def test_the_conformance_files_import_to_their_values(duly, database):
     expected = {path.stem: json.loads(path.read_text()) for path in CONFORMANCE.glob("*.json")}
     assert expected
-    define(duly, database, **{name: {"table": name, "mode": "add", "from": f"{CONFORMANCE}/{name}.csv"}
+    define(duly, database, **{name: {"table": name, "mode": "add",
+                                     "from": f"{CONFORMANCE}/{name}.csv"}
                               for name in expected})
     for name, rows in expected.items():
         database.execute(f"CREATE TABLE {name} ({', '.join(f'{key} TEXT' for key in rows[0])})")

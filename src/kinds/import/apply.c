@@ -5,7 +5,11 @@
 #define IS_MATCHED "EXISTS (SELECT 1 FROM duly_matched AS m WHERE m.line = s.line)"
 #define IS_STAGED "EXISTS (SELECT 1 FROM duly_staged AS s WHERE $JOINED)"
 #define IS_SPARED "EXISTS (SELECT 1 FROM duly_spared AS s WHERE $JOINED)"
-#define INSERT "INSERT INTO $TABLE ($COLUMNS) SELECT $VALUES FROM duly_staged AS s"
+#define IS_CHANGED "CASE WHEN $DIFFERS THEN 1 ELSE 0 END"
+#define MATCH(changed)                                                                             \
+    "INSERT INTO duly_matched SELECT s.line, " changed                                             \
+    " FROM duly_staged AS s JOIN $TABLE AS t ON $JOINED"
+#define INSERT "INSERT INTO $TABLE ($COLUMNS) $OVERRIDING SELECT $VALUES FROM duly_staged AS s"
 
 typedef struct {
     int64_t staged, matched, changed;
@@ -26,15 +30,13 @@ static bool match_rows(Staging *staging, Matches *matches, GError **error)
         return false;
     if (progress->table_rows == 0)
         return true;
-    if (!staging_execute(staging,
-                         "INSERT INTO duly_matched SELECT s.line,"
-                         " max(CASE WHEN $DIFFERS THEN 1 ELSE 0 END)"
-                         " FROM duly_staged AS s JOIN $TABLE AS t ON $JOINED GROUP BY s.line",
-                         error))
+    const char *match = staging->import->plan->key_is_primary
+                            ? MATCH(IS_CHANGED)
+                            : MATCH("max(" IS_CHANGED ")") " GROUP BY s.line";
+    if (!staging_execute(staging, match, error))
         return false;
     matches->matched = connection_affected_rows(staging->connection);
-    return (staging->dialect != SQL_POSTGRES ||
-            staging_execute(staging, "ANALYZE duly_matched", error)) &&
+    return staging_analyze(staging, "duly_matched", error) &&
            staging_count(staging, "SELECT sum(changed) FROM duly_matched", &matches->changed,
                          error);
 }
@@ -71,7 +73,8 @@ static bool count_changes(Staging *staging, const Matches *matches, GError **err
     ImportMode mode = staging->import->plan->spec.mode;
     const char *doomed = doomed_rows(staging->import);
     g_autofree char *sql = g_strconcat("SELECT count(*) FROM $TABLE AS t WHERE ", doomed, NULL);
-    if (doomed && !staging_count(staging, sql, &progress->deleted, error))
+    bool keeps_all = mode == IMPORT_REPLACE && matches->matched == progress->table_rows;
+    if (doomed && !keeps_all && !staging_count(staging, sql, &progress->deleted, error))
         return false;
     if (mode == IMPORT_DELETE) {
         progress->unchanged = matches->staged - (doomed ? matches->matched : 0);
@@ -136,6 +139,12 @@ static bool write_result(Staging *staging, GError **error)
     return work_put(staging->import->folder, WORK_RESULT, result, error);
 }
 
+static bool commit(Staging *staging, GError **error)
+{
+    return receipt_issue(staging->connection, &staging->import->progress.receipt, error) &&
+           write_result(staging, error) && connection_commit(staging->connection, error);
+}
+
 /* Deletes come first, which frees unique values for the other rows. */
 static bool change_table(Staging *staging, const Matches *matches, bool *must_ask, GError **error)
 {
@@ -143,10 +152,29 @@ static bool change_table(Staging *staging, const Matches *matches, bool *must_as
     if (!needs_confirmation(import) && !delete_rows(staging, error))
         return false;
     *must_ask = needs_confirmation(import);
-    return *must_ask ||
-           (write_rows(staging, matches, error) &&
-            receipt_issue(import->connection, &import->progress.receipt, error) &&
-            write_result(staging, error) && connection_commit(import->connection, error));
+    return *must_ask || (write_rows(staging, matches, error) && commit(staging, error));
+}
+
+/* An empty table has nothing to compare with, and its primary key finds any repeat. So PostgreSQL,
+ * whose COPY is much faster than its INSERT, can take the rows directly. After any objection the
+ * transaction is rolled back, and the usual way finds the cause. */
+static bool fill_empty_table(Staging *staging)
+{
+    const Plan *plan = staging->import->plan;
+    if (staging->dialect != SQL_POSTGRES || !plan->key_is_primary || plan->unfilled ||
+        plan->spec.mode == IMPORT_UPDATE || plan->spec.mode == IMPORT_DELETE)
+        return false;
+    int64_t has_rows = 0;
+    bool is_filled = connection_begin(staging->connection, SQL_WRITE, NULL) &&
+                     staging_count(staging, "SELECT 1 FROM $TABLE LIMIT 1", &has_rows, NULL) &&
+                     !has_rows && staging_bypass(staging, NULL) &&
+                     staging_execute(staging, "SET CONSTRAINTS ALL IMMEDIATE", NULL);
+    Progress *progress = &staging->import->progress;
+    if (is_filled)
+        progress->created = progress->read - progress->rejected;
+    else
+        connection_rollback(staging->connection);
+    return is_filled;
 }
 
 bool import_apply(Import *import, bool *must_ask, GError **error)
@@ -159,6 +187,8 @@ bool import_apply(Import *import, bool *must_ask, GError **error)
         return false;
     g_auto(Staging) staging;
     staging_init(&staging, import, rejected);
+    if (!is_dry && fill_empty_table(&staging))
+        return commit(&staging, error);
     Matches matches;
     bool is_done =
         (is_dry || receipt_make_room(connection, error)) && staging_load(&staging, error) &&

@@ -50,8 +50,8 @@ static Reader *reader_new(Import *import, GError **error)
                   "convert it to InnoDB",
                   import_spec(job).table);
     else if (table)
-        reader->plan = plan_new(job, g_steal_pointer(&table),
-                                connection_dialect(import->connection), reader->records, error);
+        reader->plan =
+            plan_new(job, g_steal_pointer(&table), import->connection, reader->records, error);
     return reader->plan ? g_steal_pointer(&reader) : NULL;
 }
 
@@ -211,11 +211,13 @@ static bool recover_result(Import *import, bool *is_applied, GError **error)
     return true;
 }
 
+/* Once there is a result, only a broken constraint proves that nothing was committed. */
 static bool is_the_files_fault(const Import *import, const GError *error)
 {
-    return !task_is_stopped(import->task) && !work_has(import->folder, WORK_RESULT) &&
-           (g_error_matches(error, DULY_ERROR, DULY_ERROR_INVALID) ||
-            g_error_matches(error, DULY_ERROR, DULY_ERROR_CONFLICT));
+    return !task_is_stopped(import->task) &&
+           (g_error_matches(error, DULY_ERROR, DULY_ERROR_CONFLICT) ||
+            (g_error_matches(error, DULY_ERROR, DULY_ERROR_INVALID) &&
+             !work_has(import->folder, WORK_RESULT)));
 }
 
 static bool start_afresh(Import *import, GError **error)

@@ -156,6 +156,16 @@ static const char *find_unfilled(const Plan *plan)
     return NULL;
 }
 
+static bool key_is_primary(const Plan *plan)
+{
+    int primary = 0, shared = 0;
+    for (int i = 0; i < plan->table->column_count; i++)
+        primary += plan->table->columns[i].is_primary;
+    for (int i = 0; i < plan->key_count; i++)
+        shared += plan->columns[i].column->is_primary;
+    return primary > 0 && shared == primary && shared == plan->key_count;
+}
+
 static bool settle_columns(Plan *plan, GError **error)
 {
     g_qsort_with_data(plan->columns, plan->candidate_count, sizeof *plan->columns, compare_columns,
@@ -165,13 +175,14 @@ static bool settle_columns(Plan *plan, GError **error)
     for (int i = 0; i < plan->candidate_count; i++)
         plan->column_count += plan->columns[i].position >= 0;
     plan->unfilled = find_unfilled(plan);
+    plan->key_is_primary = key_is_primary(plan);
     if (plan->column_count == 0 || (plan->unfilled && plan->spec.mode == IMPORT_ADD))
         return refuse_missing(plan, plan->unfilled ? plan->unfilled : plan->table->columns->name,
                               "say under \"columns\" what the file calls it", error);
     return index_sources(plan, error);
 }
 
-Plan *plan_new(const Job *job, SqlTable *table, SqlDialect dialect, Records *records,
+Plan *plan_new(const Job *job, SqlTable *table, Connection *connection, Records *records,
                GError **error)
 {
     g_autoptr(Plan) plan = g_new(Plan, 1);
@@ -181,14 +192,18 @@ Plan *plan_new(const Job *job, SqlTable *table, SqlDialect dialect, Records *rec
                    g_new0(PlannedColumn, table->column_count),
                    .unused = g_string_new(NULL),
                    .by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
-    bool is_sound = choose_candidates(plan, dialect, error) &&
+    bool is_sound = choose_candidates(plan, connection_dialect(connection), error) &&
                     plan_read_header(plan, records, error) && settle_key(plan, error) &&
                     settle_columns(plan, error);
+    for (int i = 0; is_sound && i < plan->column_count; i++)
+        is_sound = plan_read_labels(&plan->columns[i], connection, error);
     return is_sound ? g_steal_pointer(&plan) : NULL;
 }
 
 void plan_free(Plan *plan)
 {
+    for (int i = 0; i < plan->column_count; i++)
+        g_clear_pointer(&plan->columns[i].rule.labels, g_hash_table_unref);
     job_unref(plan->job);
     sql_table_free(plan->table);
     g_free(plan->columns);

@@ -24,6 +24,7 @@ typedef struct {
 
     PlannedColumn *columns; /* the key's come first, and those that the file lacks last */
     int key_count, column_count, candidate_count;
+    bool key_is_primary;
     const char *unfilled; /* a column that a new row needs and the file lacks, or NULL */
 
     RecordSyntax syntax;
@@ -35,7 +36,7 @@ typedef struct {
 } Plan;
 
 /* Takes `table`. */
-Plan *plan_new(const Job *job, SqlTable *table, SqlDialect dialect, Records *records,
+Plan *plan_new(const Job *job, SqlTable *table, Connection *connection, Records *records,
                GError **error);
 void plan_free(Plan *plan);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plan, plan_free)
@@ -47,6 +48,9 @@ int64_t plan_fingerprint(const Plan *plan);
  * name that should have been in the plan. */
 bool plan_arrange(const Plan *plan, const Record *record, Field *fields, GString *fault,
                   GError **error);
+
+/* labels.c: gives the rule its labels, if the column is an enum. */
+bool plan_read_labels(PlannedColumn *planned, Connection *connection, GError **error);
 
 /* For header.c */
 

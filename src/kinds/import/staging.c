@@ -5,6 +5,8 @@
 /* How much of a key without a length MySQL can index. */
 #define MYSQL_KEY_PREFIX "(191)"
 
+#define IS_REPEAT "$REPEATED AND s.line > r.line"
+
 static void define(Staging *staging, const char *word, char *text)
 {
     g_hash_table_insert(staging->words, (char *)word, text);
@@ -74,6 +76,7 @@ static void describe_key(Staging *staging, const char *name, int index, const Sq
         (g_str_has_suffix(column->declared, "text") || g_str_has_suffix(column->declared, "blob"));
     extend(staging, "KEYS", ", ", "s.c%d", index);
     extend(staging, "INDEXED", ", ", "c%d%s", index, needs_prefix ? MYSQL_KEY_PREFIX : "");
+    extend(staging, "REPEATED", " AND ", "r.c%d = s.c%d", index, index);
     extend(staging, "JOINED", " AND ", "t.%s = s.c%d", name, index);
 }
 
@@ -97,6 +100,9 @@ void staging_init(Staging *staging, Import *import, FILE *rejected)
         else
             describe_value(staging, name, i, column->type);
     }
+    /* Without it, PostgreSQL refuses the file's values for an identity column. */
+    define(staging, "OVERRIDING",
+           g_strdup(staging->dialect == SQL_POSTGRES ? "OVERRIDING SYSTEM VALUE" : ""));
     if (plan->column_count == plan->key_count)
         define(staging, "DIFFERS", g_strdup("1 = 0"));
 }
@@ -161,10 +167,17 @@ static void decode_values(const Plan *plan, const char *bytes, int count, SqlVal
     }
 }
 
-static bool load_rows(Staging *staging, FILE *prepared, bool are_spared, int count, GError **error)
+/* Which prepared rows go where. */
+typedef struct {
+    const char *target;
+    int column_count;
+    bool are_spared, has_line;
+} Load;
+
+static bool load_rows(Staging *staging, FILE *prepared, const Load *load, GError **error)
 {
     const Import *import = staging->import;
-    g_autofree SqlValue *values = g_new(SqlValue, count + 1);
+    g_autofree SqlValue *values = g_new(SqlValue, load->column_count + 1);
     g_autoptr(GString) bytes = g_string_new(NULL);
     PreparedRow row = {0};
     for (int64_t done = 0; done < import->progress.prepared_bytes; done += sizeof row + row.size) {
@@ -172,42 +185,75 @@ static bool load_rows(Staging *staging, FILE *prepared, bool are_spared, int cou
             fread_unlocked(g_string_set_size(bytes, row.size)->str, row.size, 1, prepared) != 1)
             return error_set(error, DULY_ERROR_INVALID,
                              "cannot read the prepared rows to their end");
-        if (row.is_spared != are_spared)
+        if (row.is_spared != load->are_spared)
             continue;
         char line[sizeof "9223372036854775807"];
         values[0] =
             (SqlValue){SQL_INTEGER, line, snprintf(line, sizeof line, "%" PRId64, row.line)};
-        decode_values(import->plan, bytes->str, count, values + 1);
-        if (!connection_load_row(staging->connection, values, error))
+        decode_values(import->plan, bytes->str, load->column_count, values + 1);
+        if (!connection_load_row(staging->connection, values + !load->has_line, error))
             return false;
     }
     return true;
 }
 
-static bool load_table(Staging *staging, bool are_spared, GError **error)
+static bool load_prepared(Staging *staging, const Load *load, GError **error)
+{
+    Connection *connection = staging->connection;
+    g_autofree char *target = expand(staging, load->target);
+    g_autoptr(FILE) prepared = work_read(staging->import->folder, WORK_PREPARED, error);
+    if (!prepared ||
+        !connection_load_begin(connection, target, load->column_count + load->has_line, error))
+        return false;
+    return load_rows(staging, prepared, load, error) && connection_load_end(connection, error);
+}
+
+bool staging_bypass(Staging *staging, GError **error)
+{
+    Load load = {"$TABLE ($COLUMNS)", staging->import->plan->column_count};
+    return load_prepared(staging, &load, error);
+}
+
+static bool index_keys(Staging *staging, const char *table, GError **error)
+{
+    g_autofree char *sql = g_strdup_printf("CREATE INDEX %s_key ON %s ($INDEXED)", table, table);
+    return staging_execute(staging, sql, error) && staging_analyze(staging, table, error);
+}
+
+static bool load_table(Staging *staging, const char *definition, const Load *load, GError **error)
+{
+    return staging_execute(staging, definition, error) &&
+           connection_begin(staging->connection, SQL_DEFERRED, error) &&
+           load_prepared(staging, load, error) && connection_commit(staging->connection, error);
+}
+
+/* PostgreSQL joins whole tables by hashing, faster than it could build the index. */
+static bool load_staged(Staging *staging, GError **error)
 {
     const Plan *plan = staging->import->plan;
-    Connection *connection = staging->connection;
-    const char *table = are_spared ? "duly_spared" : "duly_staged";
-    int count = are_spared ? plan->key_count : plan->column_count;
-    define(staging, "NEW", g_strdup(table));
-    g_autoptr(FILE) prepared = work_read(staging->import->folder, WORK_PREPARED, error);
-    return prepared &&
-           staging_execute(staging,
-                           are_spared
-                               ? "CREATE TEMPORARY TABLE $NEW ($LINE, $KEYDEFINITIONS)"
-                               : "CREATE TEMPORARY TABLE $NEW ($LINE $PRIMARY, $DEFINITIONS)",
-                           error) &&
-           connection_begin(connection, SQL_DEFERRED, error) &&
-           connection_load_begin(connection, table, count + 1, error) &&
-           load_rows(staging, prepared, are_spared, count, error) &&
-           connection_load_end(connection, error) && connection_commit(connection, error) &&
-           (plan->key_count == 0 ||
-            staging_execute(staging,
-                            staging->dialect == SQL_POSTGRES
-                                ? "ANALYZE $NEW (line, $INDEXED)"
-                                : "CREATE INDEX $NEW_key ON $NEW ($INDEXED)",
-                            error));
+    Load load = {"duly_staged", plan->column_count, .has_line = true};
+    if (!load_table(staging, "CREATE TEMPORARY TABLE duly_staged ($LINE $PRIMARY, $DEFINITIONS)",
+                    &load, error))
+        return false;
+    if (plan->key_count == 0)
+        return true;
+    return staging->dialect == SQL_POSTGRES
+               ? staging_analyze(staging, "duly_staged (line, $INDEXED)", error)
+               : index_keys(staging, "duly_staged", error);
+}
+
+static bool load_spared(Staging *staging, GError **error)
+{
+    Load load = {"duly_spared", staging->import->plan->key_count, true, true};
+    return load_table(staging, "CREATE TEMPORARY TABLE duly_spared ($LINE, $KEYDEFINITIONS)", &load,
+                      error) &&
+           index_keys(staging, "duly_spared", error);
+}
+
+bool staging_analyze(Staging *staging, const char *table, GError **error)
+{
+    g_autofree char *sql = g_strconcat("ANALYZE ", table, NULL);
+    return staging->dialect != SQL_POSTGRES || staging_execute(staging, sql, error);
 }
 
 bool staging_reject(Staging *staging, const char *clauses, const char *reason, const char *detail,
@@ -236,34 +282,31 @@ bool staging_reject(Staging *staging, const char *clauses, const char *reason, c
 /* The database decides which keys are the same, since only it knows the collation. */
 static bool reject_repeats(Staging *staging, GError **error)
 {
-    int64_t repeats = 0;
-    if (!staging_count(staging,
-                       "SELECT count(*) FROM (SELECT 1 FROM duly_staged AS s GROUP BY $KEYS"
-                       " HAVING count(*) > 1) AS r",
-                       &repeats, error))
+    if (!staging_execute(staging, "CREATE TEMPORARY TABLE duly_repeated ($LINE, $KEYDEFINITIONS)",
+                         error) ||
+        !staging_execute(staging,
+                         "INSERT INTO duly_repeated SELECT min(line), $KEYS FROM duly_staged AS s"
+                         " GROUP BY $KEYS HAVING count(*) > 1",
+                         error))
         return false;
-    return repeats == 0 ||
-           (staging_execute(
-                staging, "CREATE TEMPORARY TABLE duly_repeated ($LINE PRIMARY KEY, earlier BIGINT)",
-                error) &&
-            staging_execute(staging,
-                            "INSERT INTO duly_repeated SELECT line, earlier FROM (SELECT line,"
-                            " min(line) OVER (PARTITION BY $KEYS) AS earlier FROM duly_staged AS s)"
-                            " AS r WHERE line > earlier",
-                            error) &&
-            staging_reject(staging,
-                           "FROM duly_repeated AS r JOIN duly_staged AS s ON s.line = r.line",
-                           "is repeated from line ", "r.earlier", error) &&
-            staging_execute(
-                staging, "DELETE FROM duly_staged WHERE line IN (SELECT line FROM duly_repeated)",
-                error));
+    if (connection_affected_rows(staging->connection) == 0)
+        return true;
+    const char *removal =
+        staging->dialect == SQL_MYSQL
+            ? "DELETE s FROM duly_staged AS s JOIN duly_repeated AS r ON " IS_REPEAT
+            : "DELETE FROM duly_staged AS s WHERE EXISTS (SELECT 1 FROM duly_repeated AS r "
+              "WHERE " IS_REPEAT ")";
+    return index_keys(staging, "duly_repeated", error) &&
+           staging_reject(staging, "FROM duly_repeated AS r JOIN duly_staged AS s ON " IS_REPEAT,
+                          "is repeated from line ", "r.line", error) &&
+           staging_execute(staging, removal, error);
 }
 
 bool staging_load(Staging *staging, GError **error)
 {
     const Import *import = staging->import;
-    return define_types(staging, error) && load_table(staging, false, error) &&
-           (import->progress.spared == 0 || load_table(staging, true, error)) &&
+    return define_types(staging, error) && load_staged(staging, error) &&
+           (import->progress.spared == 0 || load_spared(staging, error)) &&
            (import->plan->key_count == 0 || reject_repeats(staging, error)) &&
            staging_execute(staging,
                            "CREATE TEMPORARY TABLE duly_matched ($LINE $PRIMARY, changed INTEGER)",

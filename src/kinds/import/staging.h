@@ -3,7 +3,7 @@
  *     duly_staged   line, c0, c1 ...  the good rows, with the table's own types and collations
  *     duly_spared   line, c0 ...      the keys of rejected rows
  *     duly_matched  line, changed     the staged rows whose key is in the table
- *     duly_repeated line, earlier     the rows whose key an earlier one has
+ *     duly_repeated line, c0 ...      each key that is repeated, and its first line
  */
 #pragma once
 
@@ -24,6 +24,12 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Staging, staging_clear)
 /* Makes the tables, loads them and rejects repeated keys. It takes no lock on the target's table.
  */
 bool staging_load(Staging *staging, GError **error);
+
+/* Loads the good rows into the target's table itself, with no check. */
+bool staging_bypass(Staging *staging, GError **error);
+
+/* PostgreSQL gathers no statistics on a temporary table unless it is told to. */
+bool staging_analyze(Staging *staging, const char *table, GError **error);
 
 /* The rest take SQL in which the target is `t`, a staged row is `s`, and these words stand:
  *

@@ -40,7 +40,7 @@ ValueRule value_rule(const SqlColumn *column, SqlDialect dialect)
 {
     g_autofree char *declared = g_ascii_strdown(column->declared, -1);
     ValueRule rule = {column->type, !column->is_nullable, -1, -1, INT64_MAX, .bits = 64};
-    bool has_length = strstr(declared, "char") && !strchr(declared, '[');
+    bool has_length = strstr(declared, "char") && !strchr(declared, '\'') && !strchr(declared, '[');
     if (rule.type == SQL_DECIMAL || (rule.type == SQL_TEXT && has_length))
         read_brackets(declared, &rule);
     for (size_t i = 0; dialect != SQL_SQLITE && i < G_N_ELEMENTS(LIMITS); i++) {
@@ -163,6 +163,9 @@ static const char *put_text(const ValueRule *rule, const Field *field, GString *
     if (size > rule->max_bytes ||
         (rule->size >= 0 && size > rule->size && g_utf8_strlen(field->text, size) > rule->size))
         return "is too long";
+    g_autofree char *folded = rule->folds_labels ? g_utf8_casefold(field->text, size) : NULL;
+    if (rule->labels && !g_hash_table_contains(rule->labels, folded ? folded : field->text))
+        return "is not one of the type's values";
     if (rule->is_uuid && !g_uuid_string_is_valid(field->text))
         return "is not a UUID";
     g_string_append_len(out, field->text, size);

@@ -25,6 +25,8 @@ typedef struct {
     int64_t max_bytes;
     int bits; /* of an integer or a float */
     bool is_unsigned, is_uuid, keeps_offset;
+    GHashTable *labels; /* of an enum, or NULL */
+    bool folds_labels;  /* they are in g_utf8_casefold's form, and case does not count */
 } ValueRule;
 
 ValueRule value_rule(const SqlColumn *column, SqlDialect dialect);
