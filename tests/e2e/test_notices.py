@@ -7,7 +7,7 @@ from contextlib import closing
 
 import pytest
 
-from harness import is_alive, wait_for
+from harness import is_alive, until_exists, wait_for
 from http_mock import Site, make_certificate
 from mail_server import MailServer, parse, text_of
 
@@ -51,6 +51,17 @@ def test_a_failure_is_told_once_and_so_is_its_recovery(request, store, smtp):
         assert part in failure
     assert "Failures   2" in recovery
     assert duly.json("notify")["waiting"] == 0
+
+
+def test_a_run_that_takes_longer_than_expected_is_told_while_it_runs(duly, smtp):
+    smtp.use_for(duly)
+    duly.apply(a={"command": until_exists("go"), "expect": {"duration": "1s"}, "notify": OPS})
+    duly.serve()
+    duly("run", "a")
+    smtp.wait_for(1)
+    duly.touch("go")
+    smtp.wait_for(2)
+    assert smtp.subjects == ["[Duly] a is taking too long", "[Duly] a has recovered"]
 
 
 def test_mail_is_well_formed_whatever_a_job_says(duly, smtp):
