@@ -78,10 +78,11 @@ def in_a_service(store, url, rows, busy_s=10):
         seen = len(wait_for(lambda: read_stamps(stamps)))
         began = time.monotonic()
         while time.monotonic() - began < busy_s:
-            run = store.json("run", "integer_key", "--wait")
-            assert run["counts"]["rows"] == rows
+            time_command([*store.command, "run", "integer_key", "--wait"], store.folder / "out")
         late_ms = [stamp % 1 * 1e3 for stamp in read_stamps(stamps)[seen:]]
         status = Path(f"/proc/{service.pid}/status").read_text()
+    run = store.json("runs", "integer_key")[0]
+    assert run["counts"]["rows"] == rows
     ended, started = (datetime.datetime.fromisoformat(run[key].rstrip("Z"))
                       for key in ("finished_at", "started_at"))
     return {"last_export_s": (ended - started).total_seconds(),

@@ -114,7 +114,7 @@ def test_what_a_format_cannot_hold_is_replaced_and_counted(duly, database):
     lost = "\ufffd"
     text = f"a{lost}\x0b\0{lost * 3}\uffffb{lost}"
     assert json.loads(exported(duly, database, query, "feed.jsonl"))["t"] == text
-    assert exported(duly, database, query, header=False).decode() == text + "\r\n"
+    assert exported(duly, database, query, header=False).decode() == f'"{text}"\r\n'
     rows = ElementTree.fromstring(exported(duly, database, query, "feed.xml"))
     assert rows.findtext("row/t") == f"a{lost * 7}b{lost}"
     assert [run["counts"]["replaced_characters"] for run in duly.runs()] == [5, 5, 8]

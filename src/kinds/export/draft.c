@@ -12,12 +12,14 @@
 
 #define PACKED_BYTES (64 * 1024)
 #define MAX_INPUT_BYTES ((size_t)1 << 30) /* zlib counts in 32 bits */
+#define EARLY_WRITE_BYTES ((off_t)256 * 1024)
 #define MEMORY_LEVEL 8
 
 struct Draft {
     char *path;
     int descriptor;
     DraftMark mark;
+    off_t sent_size; /* on its way to the disk */
     bool gzip;
     z_stream stream;
 };
@@ -85,6 +87,7 @@ Draft *draft_resume(const char *path, bool gzip, const DraftMark *mark)
 {
     g_autoptr(Draft) draft = draft_new(path, gzip, 0);
     draft->mark = *mark;
+    draft->sent_size = mark->size;
     struct stat status;
     bool is_usable =
         !path ||
@@ -124,7 +127,18 @@ static bool take(Draft *draft, GString *text, int flush, GError **error)
 
 bool draft_write(Draft *draft, GString *text, GError **error)
 {
-    return take(draft, text, Z_NO_FLUSH, error);
+    if (!take(draft, text, Z_NO_FLUSH, error))
+        return false;
+#ifdef SYNC_FILE_RANGE_WRITE
+    /* The disk works on whole pages meanwhile, which leaves little for the flush to wait for. */
+    off_t settled = draft->mark.size - draft->mark.size % EARLY_WRITE_BYTES;
+    if (draft->path && settled > draft->sent_size) {
+        sync_file_range(draft->descriptor, draft->sent_size, settled - draft->sent_size,
+                        SYNC_FILE_RANGE_WRITE);
+        draft->sent_size = settled;
+    }
+#endif
+    return true;
 }
 
 bool draft_flush(Draft *draft, GString *text, bool is_end, DraftMark *mark, GError **error)

@@ -5,7 +5,7 @@
 #define REPLACEMENT "\xEF\xBF\xBD"
 
 typedef enum {
-    BYTE_COPY,
+    BYTE_COPY = 0,
     BYTE_SUBSTITUTE,
     BYTE_DECODE, /* part of a longer character, or of none */
     BYTE_REPLACE,
@@ -21,7 +21,7 @@ typedef struct {
 struct Escaper {
     Alphabet alphabets[SLOT_COUNT];
     Alphabet json_source;
-    bool ends_field[256];
+    char field_ends[5];
     bool keeps_formulas;
     int64_t replaced;
 };
@@ -93,9 +93,7 @@ Escaper *escaper_new(char delimiter, bool keeps_formulas)
     substitute(&alphabets[SLOT_TSV], "\t\r\n", " ");
     substitute(&alphabets[SLOT_CSV_QUOTED], "\"", "\"\"");
     escaper->json_source = alphabets[SLOT_TSV];
-    const guint8 enders[] = {'"', '\r', '\n', (guint8)delimiter};
-    for (size_t i = 0; i < sizeof enders; i++)
-        escaper->ends_field[enders[i]] = true;
+    *stpcpy(escaper->field_ends, "\"\r\n") = delimiter;
     escaper->keeps_formulas = keeps_formulas;
     return escaper;
 }
@@ -134,6 +132,18 @@ static char *write_hex(char *out, const SqlValue *value)
     return out;
 }
 
+/* Copies the byte at `at` and those after it that need nothing else, four at a time if it can. */
+static char *copy_plain(char *out, const Alphabet *alphabet, const guint8 **at, const guint8 *end)
+{
+    const guint8 *from = *at, *of = alphabet->treatments;
+    for (; end - from >= 4 && !(of[from[0]] | of[from[1]] | of[from[2]] | of[from[3]]); from += 4)
+        out = mempcpy(out, from, 4);
+    while (from < end && of[*from] == BYTE_COPY)
+        *out++ = (char)*from++;
+    *at = from;
+    return out;
+}
+
 static char *write_text(Escaper *escaper, char *out, const Alphabet *alphabet,
                         const SqlValue *value)
 {
@@ -143,7 +153,7 @@ static char *write_text(Escaper *escaper, char *out, const Alphabet *alphabet,
     while (at < end) {
         Treatment treatment = alphabet->treatments[*at];
         if (G_LIKELY(treatment == BYTE_COPY)) {
-            *out++ = (char)*at++;
+            out = copy_plain(out, alphabet, &at, end);
         } else if (treatment == BYTE_DECODE) {
             out = write_character(escaper, out, alphabet, &at, end);
         } else if (treatment == BYTE_SUBSTITUTE) {
@@ -184,14 +194,13 @@ static char *write_cell(Escaper *escaper, char *out, const SqlValue *value)
     return write_text(escaper, out, &escaper->alphabets[SLOT_CSV_QUOTED], value);
 }
 
-/* Empty text gets quotes, which tells it from NULL. */
+/* Empty text gets quotes, which tells it from NULL; so does text with a NUL in it. */
 static char *write_field(Escaper *escaper, char *out, const SqlValue *value)
 {
     if (value->type == SQL_NULL || is_number(value))
         return mempcpy(out, value->data, value->size);
-    bool is_quoted = value->size == 0;
-    for (size_t i = 0; i < value->size && value->type != SQL_BYTES; i++)
-        is_quoted |= escaper->ends_field[(guint8)value->data[i]];
+    bool is_quoted = value->size == 0 || (value->type != SQL_BYTES &&
+                                          strcspn(value->data, escaper->field_ends) < value->size);
     if (is_quoted)
         *out++ = '"';
     out = write_cell(escaper, out, value);
