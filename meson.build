@@ -28,7 +28,7 @@ libraries = [
   cc.find_library('dl'),
 ]
 # Loaded on first use (base/library.h), so only their headers are needed here.
-foreach name : ['libxml-2.0', 'libsodium', 'libcurl', 'libpq', 'libmariadb']
+foreach name : ['libxml-2.0', 'libsodium', 'libcurl', 'libssl', 'libpq', 'libmariadb']
   libraries += dependency(name, include_type: 'system').partial_dependency(
     compile_args: true, includes: true)
 endforeach
@@ -37,7 +37,7 @@ core_sources = []
 launcher_sources = []
 cli_sources = []
 foreach layer : ['base', 'calendar', 'model', 'formats', 'store', 'engine', 'launcher', 'notify',
-                 'kinds', 'service', 'cli']
+                 'kinds', 'service', 'http', 'cli']
   subdir('src' / layer)
 endforeach
 
@@ -47,7 +47,8 @@ core = declare_dependency(
   include_directories: source_root,
   dependencies: libraries)
 
-executable('duly', cli_sources, dependencies: core, install: true)
+executable('duly', cli_sources, dependencies: [core, dependency('libevent_extra')],
+  install: true)
 
 # Bound at start, so that no supervisor resolves the same symbols again after its fork.
 executable('duly-launcher', launcher_sources,

@@ -17,6 +17,8 @@ typedef enum {
     DULY_ERROR_FORBIDDEN,       /* the asker's role does not allow it */
     DULY_ERROR_THROTTLED,       /* too many attempts; try again later */
     DULY_ERROR_STALE,           /* it has changed since the version that the asker saw */
+    DULY_ERROR_EXISTS,          /* the name is taken */
+    DULY_ERROR_STALLED,         /* scheduling has stopped advancing */
 } DulyErrorCode;
 
 /* Sets `error` and returns false, so that a failure is one `return` statement. */

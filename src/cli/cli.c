@@ -8,6 +8,7 @@ ExitStatus cli_fail(Cli *cli, const GError *error)
     fprintf(stderr, "duly: %s\n", error->message);
     bool is_input = error->domain == G_OPTION_ERROR ||
                     g_error_matches(error, DULY_ERROR, DULY_ERROR_INVALID) ||
+                    g_error_matches(error, DULY_ERROR, DULY_ERROR_EXISTS) ||
                     g_error_matches(error, DULY_ERROR, DULY_ERROR_NOT_FOUND);
     return cli->failure = is_input ? EXIT_USAGE : EXIT_FAILED;
 }
@@ -21,14 +22,35 @@ ExitStatus cli_usage_error(Cli *cli, const char *format, ...)
     return cli_fail(cli, error);
 }
 
+const char *cli_text_or_variable(const Cli *cli, const char *option, const char *variable)
+{
+    const char *text = cli_text(cli, option) ? cli_text(cli, option) : g_getenv(variable);
+    return text && *text ? text : NULL;
+}
+
+/* A flag overrides both variables. Scheduling takes the store, whatever $DULY_SERVER says. */
+static Service *open_service(const Cli *cli, GError **error)
+{
+    const char *store = cli_text(cli, "store"), *server = cli_text(cli, "server");
+    if (server && (store || cli->command->needs_store)) {
+        error_set(error, DULY_ERROR_INVALID,
+                  store ? "give --store or --server, not both" : MESSAGE_NEEDS_STORE);
+        return NULL;
+    }
+    if (!server && !store && !cli->command->needs_store)
+        server = cli_text_or_variable(cli, "server", "DULY_SERVER");
+    if (server)
+        return service_open_remote(server, g_getenv("DULY_TOKEN"), g_getenv("DULY_CA_FILE"), error);
+    return cli->command->only_consults ? service_open_or_scratch(store, error)
+                                       : service_open(store, error);
+}
+
 Service *cli_service(Cli *cli)
 {
     if (cli->service)
         return cli->service;
     g_autoptr(GError) error = NULL;
-    const char *store = cli_text(cli, "store");
-    cli->service = cli->command->only_consults ? service_open_or_scratch(store, &error)
-                                               : service_open(store, &error);
+    cli->service = open_service(cli, &error);
     if (!cli->service)
         cli_fail(cli, error);
     return cli->service;

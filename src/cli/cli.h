@@ -36,6 +36,7 @@ typedef struct {
     int least_arguments, most_arguments;
     const Option *options; /* ends with a row without a name; or NULL */
     bool only_consults;    /* it does not create a store that is missing */
+    bool needs_store;      /* it schedules, which cannot be done through a server */
 } CliCommand;
 
 struct Cli {
@@ -84,6 +85,9 @@ const Zone *cli_zone(Cli *cli);
 bool cli_has_verb(const Cli *cli, const char *verb, int count);
 
 const char *cli_text(const Cli *cli, const char *option);
+
+/* NULL if that is empty. */
+const char *cli_text_or_variable(const Cli *cli, const char *option, const char *variable);
 bool cli_flag(const Cli *cli, const char *option);
 int64_t cli_count(const Cli *cli, const char *option, int64_t fallback);
 

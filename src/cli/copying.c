@@ -9,7 +9,7 @@ static ExitStatus copy(Cli *cli, const char *operation, const char *to, const ch
     const Service *service = cli_service(cli);
     if (!service)
         return cli->failure;
-    if (!service->home)
+    if (!service->home && !service->remote)
         return cli_usage_error(cli, "there is no store to copy; check --store or DULY_STORE");
     g_autoptr(json_t) result = cli_call(
         cli, operation, json_pack("{so sb}", "to", json_text(to), "force", cli_flag(cli, "force")));

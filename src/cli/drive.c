@@ -40,6 +40,29 @@ static bool apply_at_start(Cli *cli, Worker *worker, const ApplyOptions *options
     return true;
 }
 
+static void log_server(void *journal, bool is_trouble, const char *text)
+{
+    (is_trouble ? journal_warn : journal_say)(journal, "%s", text);
+}
+
+static bool start_server(Cli *cli, Worker *worker)
+{
+    ServerOptions options = {cli_text_or_variable(cli, "listen", "DULY_LISTEN"),
+                             cli_text_or_variable(cli, "tls-cert", "DULY_TLS_CERT"),
+                             cli_text_or_variable(cli, "tls-key", "DULY_TLS_KEY"), log_server,
+                             worker->journal};
+    if (g_strcmp0(options.address, "off") == 0)
+        return true;
+    g_autoptr(GError) error = NULL;
+    if (!options.certificate_path != !options.key_path)
+        error_set(&error, DULY_ERROR_INVALID, "TLS needs both --tls-cert and --tls-key");
+    else
+        worker->server = server_start(cli->service, worker->node, &options, &error);
+    if (!worker->server)
+        cli_fail(cli, error);
+    return worker->server;
+}
+
 static ExitStatus serve(Cli *cli)
 {
     init_take_over_if_first_process();
@@ -47,9 +70,8 @@ static ExitStatus serve(Cli *cli)
     g_autoptr(Worker) worker = worker_new(cli, &(NodeOptions){ROLE_SERVICE});
     if (!worker || (cli->argument_count > 0 && !apply_at_start(cli, worker, &apply)))
         return cli->failure;
-    const char *address = cli_text(cli, "listen");
-    if (address && !g_str_equal(address, "off"))
-        journal_warn(worker->journal, "Not listening on %s: this version has no HTTP API", address);
+    if (!start_server(cli, worker))
+        return cli->failure;
     journal_say(worker->journal, "Serving %s as node %s", cli->service->label,
                 node_name(worker->node));
     ExitStatus status = worker_finish(cli, worker);
@@ -102,7 +124,10 @@ static ExitStatus tick(Cli *cli)
 
 static const Option SERVE_OPTIONS[] = {
     {"system", OPTION_FLAG, NULL, "The crontabs have a user column"},
-    {"listen", OPTION_TEXT, "off", "Open no port, as this version never does"},
+    {"listen", OPTION_TEXT, "ADDR:PORT|off",
+     "Where the API is (default: $DULY_LISTEN or " DEFAULT_LISTEN_ADDRESS ")"},
+    {"tls-cert", OPTION_TEXT, "FILE", "Speak HTTPS with this chain (default: $DULY_TLS_CERT)"},
+    {"tls-key", OPTION_TEXT, "FILE", "Its private key (default: $DULY_TLS_KEY)"},
     SCHEDULER_OPTIONS,
     {NULL},
 };
@@ -118,8 +143,8 @@ static const Option TICK_OPTIONS[] = {
 
 const CliCommand DRIVE_COMMANDS[] = {
     {"serve", "[FILE...]", "Run jobs as they fall due, and follow changes to the files",
-     "duly serve jobs.yaml my.crontab", serve, 0, ANY_NUMBER, SERVE_OPTIONS},
+     "duly serve jobs.yaml my.crontab", serve, 0, ANY_NUMBER, SERVE_OPTIONS, .needs_store = true},
     {"tick", "", "Run what is due now, then exit", "duly tick --budget 50s --quiet", tick, 0, 0,
-     TICK_OPTIONS},
+     TICK_OPTIONS, .needs_store = true},
     {NULL},
 };

@@ -135,6 +135,12 @@ static ExitStatus show(Cli *cli)
         return cli->failure;
     if (cli->json)
         return cli_print_json(job);
+    /* Those below admin are not shown what the job does. */
+    const char *kind = json_member_text(job, "kind");
+    if (kind && !json_object_get(job, kind)) {
+        show_state(cli, job);
+        return EXIT_DONE;
+    }
     g_autoptr(json_t) dump = cli_call(cli, "jobs.dump", cli_job_selection(cli));
     if (!dump)
         return cli->failure;

@@ -29,7 +29,7 @@ static const struct {
 static void print_overview(FILE *to)
 {
     fputs("Duly runs jobs on time. Every due time runs once, or is on record with the reason why "
-          "not.\n\nUsage: duly COMMAND [ARGUMENTS] [--store STORE] [--json]\n",
+          "not.\n\nUsage: duly COMMAND [ARGUMENTS] [--store STORE | --server URL] [--json]\n",
           to);
     for (size_t i = 0; i < G_N_ELEMENTS(FAMILIES); i++) {
         fprintf(to, "\n%s\n", FAMILIES[i].title);
@@ -61,12 +61,10 @@ static const CliCommand *find_command(Cli *cli, const char *name)
 /* Options may come before the command's name. This moves the name to the front. */
 static void bring_name_forward(char **words)
 {
+    static const char *const WITH_VALUES[] = {"--store", "--server", "--node", NULL};
     size_t at = 0;
     while (words[at] && words[at][0] == '-')
-        at +=
-            words[at + 1] && (g_str_equal(words[at], "--store") || g_str_equal(words[at], "--node"))
-                ? 2
-                : 1;
+        at += words[at + 1] && text_index(words[at], WITH_VALUES) >= 0 ? 2 : 1;
     char *name = words[at];
     if (!name)
         return;

@@ -7,6 +7,8 @@
 
 static const Option COMMON_OPTIONS[] = {
     {"store", OPTION_TEXT, "STORE", "A SQLite file or a postgresql:// URL (default: $DULY_STORE)"},
+    {"server", OPTION_TEXT, "URL",
+     "A service to ask instead, with $DULY_TOKEN (default: $DULY_SERVER)"},
     {"json", OPTION_FLAG, NULL, "Print JSON"},
     {NULL},
 };

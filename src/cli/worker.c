@@ -14,6 +14,8 @@ static void on_stop_request(Worker *worker, int signal_number)
     if (++worker->stop_requests > 2)
         _exit(128 + signal_number);
     node_drain(worker->node);
+    if (worker->server)
+        server_stop_listening(worker->server);
     if (worker->stop_requests == 2)
         engine_abort(node_engine(worker->node), "Cancelled by a signal to the scheduler");
     if (worker->stop_requests == 1 && running > 0)
@@ -116,6 +118,7 @@ Worker *worker_new(Cli *cli, NodeOptions *options)
 
 void worker_free(Worker *worker)
 {
+    g_clear_pointer(&worker->server, server_free);
     g_clear_pointer(&worker->watch, watch_free);
     for (size_t i = 0; i < G_N_ELEMENTS(SIGNALS); i++)
         g_clear_pointer(&worker->signals[i], event_free);

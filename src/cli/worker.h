@@ -4,6 +4,7 @@
 #include "cli/cli.h"
 #include "cli/journal.h"
 #include "cli/supervision.h"
+#include "http/server.h"
 #include "service/watch.h"
 
 /* clang-format off */
@@ -16,7 +17,8 @@
 typedef struct {
     Node *node;
     Journal *journal;
-    Watch *watch; /* the owner may set it; SIGHUP then reloads the files */
+    Watch *watch;   /* the owner may set it; SIGHUP then reloads the files */
+    Server *server; /* the owner may set it; it lets go of its port when the node drains */
     struct event *signals[3];
     Supervision supervision;
     int stop_requests;

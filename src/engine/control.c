@@ -79,9 +79,9 @@ bool control_backfill(Turn *turn, JobRecord *record, DulyTime from, DulyTime to,
                          "job \"%s\" only listens for pings, so it has no work to make up for",
                          job->name);
     if (from > to)
-        return error_set(error, DULY_ERROR_INVALID, "--from is later than --to");
+        return error_set(error, DULY_ERROR_INVALID, "`from` is later than `to`");
     if (from > turn->now)
-        return error_set(error, DULY_ERROR_INVALID, "--from is in the future");
+        return error_set(error, DULY_ERROR_INVALID, "`from` is in the future");
     to = MIN(to, turn->now);
     Rhythm rhythm = job_record_rhythm(record);
     DueSpan span = timetable_span(job->timetable, &rhythm, from - 1, to);

@@ -75,6 +75,8 @@ json_t *service_call_as(Service *service, const Identity *identity, const char *
 
 json_t *service_call(Service *service, const char *name, const json_t *input, GError **error)
 {
+    if (service->remote)
+        return remote_call(service->remote, name, input, error);
     Identity identity = {.role = ROLE_LOCAL};
     g_strlcpy(identity.name, service->actor, sizeof identity.name);
     return service_call_as(service, &identity, name, input, error);

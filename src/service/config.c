@@ -54,10 +54,25 @@ json_t *config_context(const Request *request, GError **error G_GNUC_UNUSED)
 {
     const Catalog *catalog = request->turn->catalog;
     json_t *context = json_pack("{ss}", "timezone", catalog->settings.timezone);
+    /* Connections can hold passwords. */
+    if (request->identity->role < ROLE_ADMIN)
+        return context;
     declared_add(context, catalog->declared);
     const char *name;
     json_t *sealed;
     json_object_foreach(declared_of_kind(catalog->declared, DECLARED_SECRET), name, sealed)
         declared_put(context, DECLARED_SECRET, name, json_true());
     return context;
+}
+
+json_t *config_listen(const Request *request, GError **error)
+{
+    g_autoptr(json_t) known = store_settings_list(request->turn->db, SECTION_LISTENER);
+    if (json_equal(known, request->input))
+        return json_object();
+    if (!request_begin_writing(request, error))
+        return NULL;
+    store_settings_put(request->turn->db, SECTION_LISTENER, "url",
+                       json_member_text(request->input, "url"));
+    return json_object();
 }

@@ -65,7 +65,7 @@ json_t *jobs_pause(const Request *request, GError **error)
         return NULL;
     if (until > now)
         return pause_until(request, until, error);
-    error_set(error, DULY_ERROR_INVALID, "--until: %s is in the past",
+    error_set(error, DULY_ERROR_INVALID, "`until`: %s is in the past",
               zone_format_time(request_zone(request), until).text);
     return NULL;
 }

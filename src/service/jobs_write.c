@@ -41,7 +41,7 @@ static json_t *create(const Request *request, const json_t *definition, GError *
     g_autoptr(JobRecord) existing = store_jobs_find(request->turn->db, name);
     if (!existing)
         return save(request, name, definition, NULL, error);
-    error_set(error, DULY_ERROR_INVALID, "there is a job \"%s\" already; `duly edit %s` changes it",
+    error_set(error, DULY_ERROR_EXISTS, "there is a job \"%s\" already; `duly edit %s` changes it",
               name, name);
     return NULL;
 }
@@ -61,18 +61,20 @@ json_t *jobs_copy(const Request *request, GError **error)
     return create(request, definition, error);
 }
 
-/* With "version", only if nobody has changed the job since that one. */
+/* With "version", nobody may have changed the job since that one. */
+static bool check_version(const Request *request, const JobRecord *record, GError **error)
+{
+    int64_t version = json_member_integer(request->input, "version");
+    return !version || version == record->version ||
+           error_set(error, DULY_ERROR_STALE, "job \"%s\" was changed by someone else meanwhile",
+                     record->name);
+}
+
 json_t *jobs_update(const Request *request, GError **error)
 {
     g_autoptr(JobRecord) record = request_job(request, error);
-    if (!record)
+    if (!record || !check_version(request, record, error))
         return NULL;
-    int64_t version = json_member_integer(request->input, "version");
-    if (version && version != record->version) {
-        error_set(error, DULY_ERROR_STALE, "job \"%s\" was changed by someone else meanwhile",
-                  record->name);
-        return NULL;
-    }
     return save(request, record->name, json_object_get(request->input, "definition"), record,
                 error);
 }
@@ -91,6 +93,8 @@ json_t *jobs_remove(const Request *request, GError **error)
                       HOUSEKEEPING_JOB " is built in; it can be disabled, but not removed");
             return NULL;
         }
+        if (!check_version(request, record, error))
+            return NULL;
         edit_remove_job(&edit, record);
         json_array_append_new(removed, json_pack("{so so}", "name", json_text(record->name),
                                                  "source", json_text(record->source)));

@@ -9,3 +9,4 @@ core_sources += files('attempts.c', 'audit.c', 'credentials.c', 'links.c', 'pass
 core_sources += files('built_in.c', 'doctor.c', 'pings.c')
 core_sources += files('finder.c')
 core_sources += files('notices.c', 'postman.c')
+core_sources += files('api.c', 'changes.c', 'monitoring.c', 'openapi.c', 'remote.c')

@@ -6,6 +6,9 @@
 /* A list comes in pages of at most this many, as {"items": [...], "next": CURSOR or null}. */
 #define PAGE_MAX_ITEMS 1000
 
+/* How late a due time may be before it means that scheduling has stopped. Ticks come less often. */
+#define OVERDUE_US (15 * DULY_SECOND)
+
 typedef struct {
     Service *service;
     Turn *turn;          /* committed afterwards, unless the operation fails or has ended it */
@@ -67,7 +70,7 @@ OperationFunction runs_list, runs_show, runs_log, runs_cancel, runs_retry, runs_
     runs_reject;
 
 /* config.c */
-OperationFunction config_list, config_set, config_context;
+OperationFunction config_list, config_set, config_context, config_listen;
 
 /* secrets.c */
 OperationFunction secrets_list, secrets_set, secrets_remove;
@@ -92,6 +95,9 @@ OperationFunction pings_address, pings_report, doctor_examine;
 
 /* notices.c */
 OperationFunction notify_show, notify_discard, notify_test;
+
+/* changes.c, monitoring.c, openapi.c */
+OperationFunction runs_changes, health_show, metrics_show, api_describe;
 
 /* status.c */
 OperationFunction status_show, nodes_list;

@@ -15,6 +15,8 @@
 #define ROLE {"role", PARAMETER_TEXT, "viewer, operator or admin", REQUIRED}
 #define TOKEN_NAME {"name", PARAMETER_TEXT, "The token's name", REQUIRED}
 #define LINK_CODE {"code", PARAMETER_TEXT, "What follows # in the link", REQUIRED}
+#define VERSION {"version", PARAMETER_COUNT, "Only if the job still has this version"}
+#define FIRST_BYTE {"from", PARAMETER_COUNT, "Where the last piece that was read ended"}
 #define COPY_TARGET \
     {"to", PARAMETER_TEXT, "Where the copy goes", REQUIRED}, \
     {"force", PARAMETER_FLAG, "Replace a file that exists"}
@@ -52,12 +54,12 @@ const Operation OPERATIONS[] = {
      "Create a job", TAKES(NAME("new job"), DEFINITION), .is_audited = true, .creates = true},
     {"jobs.update", jobs_update, DB_WRITE, ROLE_ADMIN, {"PUT /jobs/{job}"},
      "Replace a job's definition",
-     TAKES(JOB, DEFINITION, {"version", PARAMETER_COUNT, "Only if it still has this version"}),
+     TAKES(JOB, DEFINITION, VERSION),
      .is_audited = true},
     {"jobs.copy", jobs_copy, DB_WRITE, ROLE_ADMIN, {"POST /jobs/{job}/copy"},
      "Copy a job, switched off", TAKES(JOB, NAME("new job")), .is_audited = true, .creates = true},
     {"jobs.remove", jobs_remove, DB_WRITE, ROLE_ADMIN, {"POST /jobs/remove", "DELETE /jobs/{jobs}"},
-     "Remove jobs, and keep their history", TAKES(SELECTION), .is_audited = true},
+     "Remove jobs, and keep their history", TAKES(SELECTION, VERSION), .is_audited = true},
     {"jobs.apply", jobs_apply, DB_WRITE, ROLE_ADMIN, {"POST /jobs/apply"},
      "Apply the jobs of files, whole or not at all",
      TAKES({"files", PARAMETER_OBJECTS, "The files, as read", REQUIRED, APPLIED_FILE},
@@ -102,7 +104,15 @@ const Operation OPERATIONS[] = {
     {"runs.show", runs_show, DB_READ, ROLE_VIEWER, {"GET /runs/{run}"},
      "Show a run, with its errors and earlier attempts", TAKES(RUN)},
     {"runs.log", runs_log, DB_READ, ROLE_VIEWER, {"GET /runs/{run}/log"},
-     "Read a run's output", TAKES(RUN, {"from", PARAMETER_COUNT, "The first byte wanted"})},
+     "Read a run's output", TAKES(RUN, FIRST_BYTE)},
+    {"runs.follow", runs_log, DB_READ, ROLE_VIEWER, {"GET /runs/{run}/events"},
+     "Follow a run and its output until it ends", TAKES(RUN, FIRST_BYTE),
+     .media_type = EVENT_STREAM},
+    {"runs.changes", runs_changes, DB_READ, ROLE_VIEWER, {"GET /events"},
+     "Follow the changes of all runs",
+     TAKES({"from", PARAMETER_COUNT, "Begin with the run that has this id"},
+           {"watch", PARAMETER_TEXTS, "Begin with the runs that have these ids"}),
+     .media_type = EVENT_STREAM},
     {"runs.cancel", runs_cancel, DB_WRITE, ROLE_OPERATOR, {"POST /runs/{run}/cancel"},
      "Cancel a run", TAKES(RUN), .is_audited = true},
     {"runs.retry", runs_retry, DB_WRITE, ROLE_OPERATOR, {"POST /runs/{run}/retry"},
@@ -120,7 +130,9 @@ const Operation OPERATIONS[] = {
            {"value", PARAMETER_TEXT, "Its value; without one, the default"}),
      .is_audited = true},
     {"config.context", config_context, DB_READ, ROLE_VIEWER, {"GET /context"},
-     "Show what jobs may refer to: the zone, groups and calendars"},
+     "Show the store's zone and, to an admin, all else that jobs may refer to"},
+    {"config.listen", config_listen, DB_READ, ROLE_LOCAL, {NULL}, "Note where a service listens",
+     TAKES({"url", PARAMETER_TEXT, "Its address", REQUIRED})},
 
     {"secrets.list", secrets_list, DB_READ, ROLE_ADMIN, {"GET /secrets"}, "List the secrets' names"},
     {"secrets.set", secrets_set, DB_WRITE, ROLE_ADMIN, {"PUT /secrets/{name}"}, "Set a secret",
@@ -231,6 +243,12 @@ const Operation OPERATIONS[] = {
            {"signal", PARAMETER_TEXT, "start, success or fail; by default success"},
            {"message", PARAMETER_TEXT, "The run's message"}),
      .is_hook = true},
+    {"health.show", health_show, DB_READ, ROLE_PUBLIC, {"GET /healthz"},
+     "Fail if scheduling has stopped advancing", .is_hook = true},
+    {"metrics.show", metrics_show, DB_READ, ROLE_VIEWER, {"GET /metrics"},
+     "Give the numbers for Prometheus", .is_slow = true, .is_hook = true,
+     .media_type = "text/plain; version=0.0.4; charset=utf-8"},
+    {"api.describe", api_describe, DB_READ, ROLE_VIEWER, {"GET /openapi.json"}, "Describe the API"},
     {"nodes.list", nodes_list, DB_READ, ROLE_VIEWER, {"GET /nodes"}, "List the nodes"},
     {"agenda.show", agenda_show, DB_READ, ROLE_VIEWER, {"GET /agenda"},
      "Show the coming due times, and where they collide",

@@ -33,6 +33,7 @@ typedef enum {
 } SessionEffect;
 
 #define OPERATION_MAX_ROUTES 4
+#define EVENT_STREAM "text/event-stream"
 
 typedef struct {
     const char *name;
@@ -53,9 +54,12 @@ typedef struct {
     bool is_slow; /* it hashes passwords or waits, so the server keeps it apart from the rest */
     SessionEffect session;
 
-    /* For URLs that are their own secret and are called by tools that can do little: the routes are
-     * at the server's root, "ANY" is a method, and the Origin and the body are ignored. */
+    /* For tools that can do little but fetch a URL: the routes are at the server's root, "ANY" is a
+     * method, and the Origin, the body and unknown parameters are ignored. */
     bool is_hook;
+
+    /* NULL for JSON. Otherwise the result is text, or for EVENT_STREAM what events are made of. */
+    const char *media_type;
 } Operation;
 
 /* Ends with a row without a name. */

@@ -51,7 +51,7 @@ json_t *schedules_preview(const Request *request, GError **error)
         return NULL;
     int64_t count = json_member_integer(request->input, "count");
     if (count > MAX_TIMES) {
-        error_set(error, DULY_ERROR_INVALID, "--count: the most is %d", MAX_TIMES);
+        error_set(error, DULY_ERROR_INVALID, "`count`: the most is %d", MAX_TIMES);
         return NULL;
     }
 

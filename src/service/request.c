@@ -113,7 +113,7 @@ bool request_time(const Request *request, const char *key, const Zone *zone, boo
     if (!text || moment_parse_relative(text, zone, is_end ? MOMENT_DAY_END : MOMENT_DAY_START,
                                        request->turn->now, time, error))
         return true;
-    g_prefix_error(error, "--%s: ", key);
+    g_prefix_error(error, "`%s`: ", key);
     return false;
 }
 

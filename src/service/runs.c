@@ -16,7 +16,7 @@ static bool read_states(const Request *request, unsigned *states, GError **error
         int state = text_index(name, RUN_STATE_NAMES);
         if (state < 0) {
             g_autofree char *known = text_join_words(RUN_STATE_NAMES, "or");
-            return error_set(error, DULY_ERROR_INVALID, "--status: \"%s\" is not %s", name, known);
+            return error_set(error, DULY_ERROR_INVALID, "`status`: \"%s\" is not %s", name, known);
         }
         *states |= 1U << state;
     }

@@ -97,8 +97,20 @@ bool service_is_in_place(const Service *service)
     return stat(service->location, &file) == 0 ? file.st_ino == service->inode : errno != ENOENT;
 }
 
+Service *service_open_remote(const char *url, const char *token, const char *authority_path,
+                             GError **error)
+{
+    Service service = {.remote = remote_new(url, token, authority_path, error)};
+    if (!service.remote)
+        return NULL;
+    service.label = g_strdup(url);
+    service.scheduler.catalog = catalog_new(zones_new(NULL));
+    return g_memdup2(&service, sizeof service);
+}
+
 void service_free(Service *service)
 {
+    g_clear_pointer(&service->remote, remote_free);
     g_clear_pointer(&service->scheduler.db, db_close);
     catalog_free(service->scheduler.catalog);
     g_clear_pointer(&service->home, home_free);

@@ -3,13 +3,15 @@
 #pragma once
 
 #include "service/home.h"
+#include "service/remote.h"
 
 typedef struct {
     Scheduler scheduler;
-    Home *home;     /* NULL for a scratch store */
-    char *location; /* an absolute path or a URL, which may have a password in it */
-    char *label;    /* where the store is, fit to be shown */
-    char *actor;    /* who is asking */
+    Home *home;          /* NULL for a scratch store */
+    char *location;      /* an absolute path or a URL, which may have a password in it */
+    char *label;         /* where the store is, fit to be shown */
+    char *actor;         /* who is asking */
+    RemoteStore *remote; /* if set, there is no store here, and all calls go to a server */
 
     const char *followed_file; /* while a change of it is being applied */
     ino_t inode;               /* of a SQLite file; otherwise 0 */
@@ -23,6 +25,12 @@ Service *service_open_or_scratch(const char *store, GError **error);
 
 /* False once the file that is open is no longer the one that others find at its path. */
 bool service_is_in_place(const Service *service);
+
+/* See remote_new. Only service_call and the catalog's zones are of use. */
+Service *service_open_remote(const char *url, const char *token, const char *authority_path,
+                             GError **error);
+
+#define MESSAGE_NEEDS_STORE "this needs the store itself, not a server; give --store"
 
 void service_free(Service *service);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Service, service_free)

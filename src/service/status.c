@@ -11,9 +11,6 @@
 #define SHOWN_RUNS 10
 #define SHOWN_PROBLEMS 10
 
-/* How late a due time may be before it means that scheduling has stopped. Ticks come less often. */
-#define OVERDUE_US (15 * DULY_SECOND)
-
 #define WRITER_PATIENCE_US (3 * DULY_SECOND)
 
 static json_t *view_words(const char *words)

@@ -1,8 +1,10 @@
 #include "service/views.h"
 
+#include "base/text.h"
 #include "engine/expectations.h"
 #include "engine/fire.h"
 #include "engine/waiting.h"
+#include "model/job_keys.h"
 #include "store/queue.h"
 #include "store/runs.h"
 
@@ -97,6 +99,26 @@ static void set_default(json_t *view, const char *key, json_t *value)
         set(view, key, value);
 }
 
+/* Only an admin sees what a job does and whom it tells, since passwords get written there. */
+static json_t *view_permitted_definition(const Request *request, const JobRecord *record)
+{
+    static const char *const HARMLESS_KEYS[] = {
+        "description", "tags",       "owner",   "enabled",  "timezone", "dialect",
+        "schedule",    "start",      "end",     "except",   "jitter",   "grace",
+        "catch_up",    "after",      "timeout", "retry",    "chunk",    "overlap",
+        "locks",       "max_queued", "group",   "priority", "hosts",    "run_on",
+        "lease",       "executor",   "expect",  "keep",     NULL};
+    json_t *definition = view_definition(record), *value;
+    set(definition, "kind", json_text(definition_kind(definition)));
+    const char *key;
+    void *next;
+    json_object_foreach_safe(definition, next, key, value)
+        if (request->identity->role < ROLE_ADMIN && text_index(key, HARMLESS_KEYS) < 0 &&
+            !g_str_equal(key, "kind"))
+            json_object_del(definition, key);
+    return definition;
+}
+
 json_t *view_job(const Request *request, const JobRecord *record)
 {
     Turn *turn = request->turn;
@@ -107,7 +129,7 @@ json_t *view_job(const Request *request, const JobRecord *record)
     const char *problem = record->error ? record->error : error ? error->message : NULL;
 
     json_t *view = json_pack("{so}", "name", json_text(record->name));
-    json_object_update_new(view, view_definition(record));
+    json_object_update_new(view, view_permitted_definition(request, record));
     set_default(view, "schedule", json_null());
     set_default(view, "timezone", json_string(turn->catalog->settings.timezone));
     set_default(view, "owner", json_text(record->creator));
@@ -119,7 +141,9 @@ json_t *view_job(const Request *request, const JobRecord *record)
     set(view, "last_success_at", json_time_precise(record->last_success_at));
     g_autofree char *complaint = job ? expectations_complaint(turn, record, job) : NULL;
     set(view, "overdue", json_text(complaint));
-    set(view, "error", json_text(problem));
+    /* The reason may quote the definition. */
+    bool hides_problem = problem && request->identity->role < ROLE_ADMIN;
+    set(view, "error", json_text(hides_problem ? "its definition cannot be used" : problem));
     set(view, "source", json_text(record->source));
     set(view, "id", json_integer(job_public_id(record->name)));
     set(view, "version", json_integer(record->version));

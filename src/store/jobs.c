@@ -147,6 +147,13 @@ JobCounts store_jobs_count(Db *db, DulyTime now, DulyTime overdue_before)
     return counts;
 }
 
+bool store_jobs_any_overdue(Db *db, DulyTime now, DulyTime overdue_before)
+{
+    return db_query_integer(
+        db, "SELECT 1 FROM job WHERE next_due_at < $2 AND paused_until <= $1 LIMIT 1",
+        DB_ARGS(DB_INT(now), DB_INT(overdue_before)), 0);
+}
+
 /* The id is $1, and the first `count` columns follow. */
 static DbArguments bind_row(const JobRecord *record, size_t count, DbValue *values)
 {

@@ -72,6 +72,7 @@ typedef struct {
 
 /* Of users' jobs. */
 JobCounts store_jobs_count(Db *db, DulyTime now, DulyTime overdue_before);
+bool store_jobs_any_overdue(Db *db, DulyTime now, DulyTime overdue_before);
 
 /* Writes the whole record and its definition; one whose id is 0 is new, and gets an id, for which
  * its definition must be new too. */

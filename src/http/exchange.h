@@ -1,0 +1,64 @@
+/* A request and its answer. One thread at a time has it. */
+#pragma once
+
+#include "http/clients.h"
+#include "service/operations.h"
+
+#include <event2/http.h>
+#include <event2/keyvalq_struct.h>
+
+typedef enum {
+    LANE_QUICK, /* admits every request, and answers those that only read */
+    LANE_WRITING,
+    LANE_SLOW,
+    LANE_PASSWORDS, /* slow work that strangers can ask for */
+    LANE_NONE,      /* it has its answer */
+} AnswerLane;
+
+typedef enum {
+    STATUS_OK = 200,
+    STATUS_CREATED = 201,
+    STATUS_BAD_REQUEST = 400,
+    STATUS_UNAUTHORIZED = 401,
+    STATUS_FORBIDDEN = 403,
+    STATUS_NOT_FOUND = 404,
+    STATUS_WRONG_METHOD = 405,
+    STATUS_TOO_LARGE = 413,
+    STATUS_WRONG_TYPE = 415,
+    STATUS_UNAVAILABLE = 503,
+} HttpStatus;
+
+typedef struct {
+    struct evhttp_request *request;
+    Client *client; /* for the connections' thread alone */
+    const char *method;
+    const char *own_host; /* as in the listen address */
+    bool is_tls;
+    AnswerLane lane;
+
+    /* What admission has found out. */
+    char *prefix; /* the path of public_url, or "" */
+    bool is_secure;
+    const Operation *operation;
+    Identity identity;
+    json_t *input;
+
+    HttpStatus status;
+    GString *body;
+    bool ends_connection;
+
+    /* A stream is answered again and again, with `input` moved on each time. */
+    bool is_streaming, is_stream_over;
+    json_t *sent;
+    int64_t spoke_at_us;
+} Exchange;
+
+Exchange *exchange_new(struct evhttp_request *request, Client *client);
+void exchange_free(Exchange *exchange);
+
+/* NULL if the request has no such header. */
+const char *exchange_header(const Exchange *exchange, const char *name);
+void exchange_set_header(Exchange *exchange, const char *name, const char *value);
+
+/* Whether the method is GET or HEAD. */
+bool exchange_only_reads(const Exchange *exchange);

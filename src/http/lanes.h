@@ -1,0 +1,15 @@
+/* The threads that answer. Each lane has its own, so that a wait for the store's lock or a hashed
+ * password holds up no reader. They start when needed, and let go of the store when idle. */
+#pragma once
+
+#include "http/exchange.h"
+
+typedef struct Lanes Lanes;
+
+/* `done` gets each exchange that has its answer, on the lane's thread. */
+Lanes *lanes_new(const char *store, void (*done)(void *context, Exchange *exchange), void *context);
+
+/* Refuses what is still waiting, and waits for the rest. */
+void lanes_free(Lanes *lanes);
+
+void lanes_push(Lanes *lanes, Exchange *exchange);

@@ -1,0 +1,7 @@
+/* The files that browsers get. They are public, and the same for everyone. */
+#pragma once
+
+#include "http/exchange.h"
+
+/* False if `path` is not one of them. */
+bool pages_answer(Exchange *exchange, const char *path);

@@ -1,0 +1,59 @@
+#include "service/api.h"
+
+#include <string.h>
+
+static const ApiError ERRORS[] = {
+    {DULY_ERROR_UNAVAILABLE, "unavailable", 503},
+    {DULY_ERROR_INVALID, "invalid", 400},
+    {DULY_ERROR_UNAUTHENTICATED, "unauthenticated", 401},
+    {DULY_ERROR_FORBIDDEN, "forbidden", 403},
+    {DULY_ERROR_NOT_FOUND, "not_found", 404},
+    {DULY_ERROR_CONFLICT, "conflict", 409},
+    {DULY_ERROR_EXISTS, "exists", 409},
+    {DULY_ERROR_STALE, "stale", 412},
+    {DULY_ERROR_THROTTLED, "throttled", 429},
+    {DULY_ERROR_BUSY, "busy", 503},
+    {DULY_ERROR_STALLED, "stalled", 503},
+};
+
+static const ApiError *const UNAVAILABLE = &ERRORS[0], *const INVALID = &ERRORS[1];
+
+const ApiError *api_error_of(const GError *error)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(ERRORS); i++)
+        if (g_error_matches(error, DULY_ERROR, (int)ERRORS[i].code))
+            return &ERRORS[i];
+    return UNAVAILABLE;
+}
+
+const ApiError *api_error_of_status(int status)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(ERRORS); i++)
+        if (ERRORS[i].status == status)
+            return &ERRORS[i];
+    return INVALID;
+}
+
+const ApiError *api_error_named(const char *name)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(ERRORS); i++)
+        if (g_strcmp0(ERRORS[i].name, name) == 0)
+            return &ERRORS[i];
+    return UNAVAILABLE;
+}
+
+const char *route_path(const char *route)
+{
+    return strchr(route, '/');
+}
+
+bool route_has_parameter(const char *route, const char *name)
+{
+    g_autofree char *mark = g_strdup_printf("{%s}", name);
+    return strstr(route, mark);
+}
+
+bool route_has_body(const char *route)
+{
+    return g_str_has_prefix(route, "POST ") || g_str_has_prefix(route, "PUT ");
+}
