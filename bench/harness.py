@@ -34,7 +34,8 @@ class Store:
     def serving(self, *arguments):
         """A service with default settings, logging to a file as it would in production."""
         with open(self.folder / "serve.log", "a") as log:
-            service = subprocess.Popen([*self.command, "serve", *arguments], stderr=log)
+            service = subprocess.Popen([*self.command, "serve", *arguments], stderr=log,
+                                       env={"DULY_LISTEN": "127.0.0.1:0"} | os.environ)
         try:
             wait_for(lambda: self.json("nodes"))
             yield service

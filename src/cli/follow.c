@@ -119,7 +119,8 @@ bool following_wait(Cli *cli, Following *following, bool executes)
         if (following->is_interrupted && !cancel(cli, following))
             return false;
         explain(&wait, following);
-        if (!wait.worker && (!executes || cli->service->remote || following->is_interrupted || following->has_service))
+        if (!wait.worker && (!executes || cli->service->remote || following->is_interrupted ||
+                             following->has_service))
             g_usleep(look_us);
         else if (!work(cli, &wait, following, look_us))
             return false;

@@ -7,10 +7,12 @@ static json_t *page_of_jobs(const Request *request, JobView *view)
 {
     const char *after = json_member_text(request->input, "after");
     int64_t limit = request_page_size(request);
-    g_autoptr(GPtrArray) records = store_jobs_page(request->turn->db, after ? after : "", limit);
+    /* One more, since the built-in job may be among them. */
+    g_autoptr(GPtrArray) records =
+        store_jobs_page(request->turn->db, after ? after : "", limit + 1);
     json_t *items = json_array();
     const JobRecord *record = NULL;
-    for (guint i = 0; i < records->len; i++) {
+    for (guint i = 0; i < records->len && (int64_t)json_array_size(items) < limit; i++) {
         record = records->pdata[i];
         if (g_str_equal(record->name, HOUSEKEEPING_JOB))
             continue;
@@ -19,7 +21,7 @@ static json_t *page_of_jobs(const Request *request, JobView *view)
             json_array_append(items, item);
     }
     return json_pack("{so so}", "items", items, "next",
-                     json_text(record && records->len == limit ? record->name : NULL));
+                     json_text(record && records->len > limit ? record->name : NULL));
 }
 
 json_t *jobs_list(const Request *request, GError **error G_GNUC_UNUSED)

@@ -6,3 +6,4 @@ core_sources += files('postgres.c', 'postgres_bell.c', 'postgres_dial.c', 'postg
                       'postgres_batch.c', 'postgres_schema.c')
 core_sources += files('uploads.c')
 core_sources += files('mailed.c', 'notices.c')
+core_sources += files('history.c')

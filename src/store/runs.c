@@ -24,6 +24,21 @@ GPtrArray *store_runs_select(Db *db, const char *sql, DbArguments arguments)
     return runs;
 }
 
+/* Widens the bounds of the blocks of some runs, so that they hold the runs' due times. */
+#define WIDEN_BLOCKS(runs)                                                                         \
+    "INSERT INTO run_block SELECT id / " G_STRINGIFY(                                              \
+        RUN_BLOCK_IDS) ", min(due_at), max(last_due_at)"                                           \
+                       " FROM " runs " GROUP BY 1 ON CONFLICT (id) DO UPDATE SET"                  \
+                       " first_due_at = CASE WHEN excluded.first_due_at < run_block.first_due_at"  \
+                       " THEN excluded.first_due_at ELSE run_block.first_due_at END,"              \
+                       " last_due_at = CASE WHEN excluded.last_due_at > run_block.last_due_at"     \
+                       " THEN excluded.last_due_at ELSE run_block.last_due_at END"
+
+static void widen_block(Db *db, int64_t run_id)
+{
+    db_execute(db, WIDEN_BLOCKS("run WHERE id = $1"), DB_ARGS(DB_INT(run_id)));
+}
+
 void store_runs_insert(Db *db, const Run *run)
 {
     static const char *cache;
@@ -33,6 +48,8 @@ void store_runs_insert(Db *db, const Run *run)
     DbValue values[COLUMNS_MAX];
     columns_bind(COLUMNS, RUN_COLUMN_COUNT, run, values);
     db_execute(db, sql, (DbArguments){values, RUN_COLUMN_COUNT});
+    if (run->stage == STAGE_FILED)
+        widen_block(db, run->id);
 }
 
 void store_runs_save(Db *db, const Run *run)
@@ -44,6 +61,8 @@ void store_runs_save(Db *db, const Run *run)
     DbValue values[COLUMNS_MAX] = {DB_INT(run->id)};
     columns_bind(COLUMNS, RUN_CHANGING_COUNT, run, values + 1);
     db_execute(db, sql, (DbArguments){values, RUN_CHANGING_COUNT + 1});
+    if (run->stage == STAGE_FILED)
+        widen_block(db, run->id);
 }
 
 Run *store_runs_find(Db *db, int64_t id)
@@ -57,6 +76,7 @@ void store_runs_extend_stretch(Db *db, int64_t id, int64_t added, DulyTime last_
 {
     db_execute(db, "UPDATE run SET due_count = due_count + $2, last_due_at = $3 WHERE id = $1",
                DB_ARGS(DB_INT(id), DB_INT(added), DB_INT(last_due_at)));
+    widen_block(db, id);
 }
 
 GPtrArray *store_runs_stretches_past(Db *db, DulyTime time)
@@ -90,6 +110,10 @@ bool store_runs_is_used(Db *db, const char *job, DulyTime due_at)
 void store_runs_file(Db *db, int64_t limit)
 {
     db_execute(db,
+               WIDEN_BLOCKS("(SELECT id, due_at, last_due_at FROM run WHERE stage = 'ended'"
+                            " ORDER BY id LIMIT $1) AS batch WHERE true"),
+               DB_ARGS(DB_INT(limit)));
+    db_execute(db,
                "UPDATE run SET stage = 'filed' WHERE id IN"
                " (SELECT id FROM run WHERE stage = 'ended' ORDER BY id LIMIT $1)",
                DB_ARGS(DB_INT(limit)));
@@ -100,49 +124,6 @@ int64_t store_runs_count_unfiled(Db *db, int64_t at_most)
     return db_query_integer(
         db, "SELECT count(*) FROM (SELECT 1 FROM run WHERE stage = 'ended' LIMIT $1) AS unfiled",
         DB_ARGS(DB_INT(at_most)), 0);
-}
-
-#define MATCHING                                                                                   \
-    " last_due_at >= $2 AND coalesce(due_at, 0) <= $3 AND ($4 = '' OR node = $4)"                  \
-    " AND ($5 = '' OR $5 LIKE '%,' || state || ',%') "
-#define NEWEST " ORDER BY id DESC LIMIT $6"
-
-/* A job's runs are in three indexes: the filed, the ended and the live. Each part is worded so that
- * no other index can serve it, even where one job has made nearly all the runs. */
-#define RUNS_OF_JOB                                                                                \
-    "SELECT id FROM (SELECT id FROM run WHERE stage = 'filed' AND job >= $7"                       \
-    " AND (job, id) < ($7, $1) AND" MATCHING "ORDER BY job DESC, id DESC LIMIT $6) AS filed"       \
-    " UNION ALL SELECT id FROM run WHERE stage = 'ended' AND job = $7 AND id + 0 < $1 "            \
-    "AND" MATCHING " UNION ALL SELECT id FROM run WHERE finished_at = 0 AND job = $7 AND id + 0 "  \
-    "< $1 AND" MATCHING
-
-GPtrArray *store_runs_list(Db *db, const RunFilter *filter)
-{
-    g_autoptr(GString) states = g_string_new(NULL);
-    unsigned final_states = 0;
-    for (int state = 0; RUN_STATE_NAMES[state]; state++) {
-        if (filter->states & (1U << state)) {
-            g_string_append_printf(states, ",%s,", RUN_STATE_NAMES[state]);
-            final_states += run_state_is_final(state);
-        }
-    }
-    DbArguments arguments =
-        DB_ARGS(DB_INT(filter->before_id ? filter->before_id : INT64_MAX), DB_INT(filter->from),
-                DB_INT(filter->to), DB_TEXT(filter->node ? filter->node : ""), DB_TEXT(states->str),
-                DB_INT(filter->limit), DB_TEXT(filter->job));
-    if (filter->job)
-        return store_runs_select(
-            db, SELECT_RUNS "WHERE id IN (" RUNS_OF_JOB ") ORDER BY id + 0 DESC LIMIT $6",
-            arguments);
-    arguments.count--;
-    if (filter->states && !final_states)
-        return store_runs_select(
-            db,
-            SELECT_RUNS
-            "WHERE id IN (SELECT id FROM run WHERE finished_at = 0) AND id < $1 AND" MATCHING
-                NEWEST,
-            arguments);
-    return store_runs_select(db, SELECT_RUNS "WHERE id < $1 AND" MATCHING NEWEST, arguments);
 }
 
 int64_t store_runs_usual_duration_us(Db *db, const char *job)

@@ -21,7 +21,7 @@ void store_runs_remove(Db *db, int64_t id);
 void store_runs_release_skipped(Db *db, const char *job, DulyTime from, DulyTime to);
 bool store_runs_is_used(Db *db, const char *job, DulyTime due_at);
 
-/* Enters up to `limit` ended runs in the index by job. */
+/* Enters up to `limit` ended runs in the indexes of history. */
 void store_runs_file(Db *db, int64_t limit);
 int64_t store_runs_count_unfiled(Db *db, int64_t at_most);
 

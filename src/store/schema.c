@@ -95,6 +95,13 @@ static const char VERSION_1[] =
     /* Entries by job land all over their index, so a burst enters them afterwards. */
     "CREATE INDEX run_unfiled ON run (id) WHERE stage = 'ended';"
     "CREATE INDEX run_filed ON run (job, id) WHERE stage = 'filed';"
+    /* A query that says `id + 0` cannot be served by the primary key instead. */
+    "CREATE INDEX run_by_state ON run (state, (id + 0)) WHERE stage = 'filed';"
+    "CREATE INDEX run_by_node ON run (node, (id + 0)) WHERE stage = 'filed';"
+
+    /* Bounds on the due times of the filed runs in each block of ids; see history.c. */
+    "CREATE TABLE run_block ("
+    "  id INTEGER PRIMARY KEY, first_due_at INTEGER NOT NULL, last_due_at INTEGER NOT NULL);"
 
     "CREATE TABLE attempt ("
     "  run_id INTEGER NOT NULL, number INTEGER NOT NULL, state TEXT NOT NULL, node TEXT,"

@@ -7,6 +7,7 @@ import pytest
 import databases
 import file_servers
 import postgres_server
+from api import Api
 from harness import Duly
 from mail_server import MailServer
 
@@ -41,3 +42,21 @@ def file_server(request, tmp_path):
 def smtp():
     with contextlib.closing(MailServer()) as server:
         yield server
+
+
+def served(duly):
+    """Stopping the service shows what it leaked."""
+    api = Api(duly)
+    yield api
+    duly.touch("go")
+    api.service.stop()
+
+
+@pytest.fixture
+def api(duly):
+    yield from served(duly)
+
+
+@pytest.fixture(params=["duly", "duly_on_postgres"])
+def any_api(request):
+    yield from served(request.getfixturevalue(request.param))

@@ -15,6 +15,7 @@ import unicodedata
 
 import pytest
 
+from api import Api
 from harness import PATIENCE_S, seconds
 
 JOBS = {
@@ -66,16 +67,18 @@ TOUR = [
 
 
 @pytest.mark.parametrize("form", ["text", "json"])
-@pytest.mark.parametrize("service", ["alone", "served"])
+@pytest.mark.parametrize("service", ["alone", "served", "remote"])
 def test_every_command_works(duly, service, form):
     duly.write("jobs.yaml", {"jobs": JOBS})
     if service == "served":
         duly.serve()
+    remote = Api(duly).environment() if service == "remote" else {}
     for line, status, expected in TOUR:
+        env = {} if line.split()[0] in ("tick", "backup", "migrate", "doctor") else remote
         if form == "json":
-            assert duly.json(*line.split(), status=status), line
+            assert duly.json(*line.split(), status=status, env=env), line
         else:
-            done = duly(*line.split(), status=status)
+            done = duly(*line.split(), status=status, env=env)
             assert expected in done.stdout + done.stderr, line
 
 
@@ -89,9 +92,12 @@ def test_every_command_has_help_with_an_example(duly):
     assert not os.path.exists(duly.store)
 
 
-def test_mistakes_are_named(duly):
+@pytest.mark.parametrize("service", ["alone", "remote"])
+def test_mistakes_are_named(duly, service):
     duly.apply(**JOBS)
     duly.run("backup")
+    if service == "remote":
+        duly.env |= Api(duly).environment()
     for line, status, expected in [
         ("", 2, "Usage"),
         ("lsit", 2, 'did you mean "list"'),

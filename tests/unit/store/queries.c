@@ -164,6 +164,59 @@ static void history_is_listed_newest_first_wherever_a_run_is_kept(Rig *rig)
     commit(db);
 }
 
+static bool passes(const Run *run, const RunFilter *filter)
+{
+    return (!filter->job || g_str_equal(run->job, filter->job)) &&
+           (!filter->node || g_str_equal(run->node, filter->node)) &&
+           (!filter->states || filter->states & 1U << run->state) &&
+           run->last_due_at >= filter->from && run->due_at <= filter->to &&
+           (!filter->before_id || run->id < filter->before_id);
+}
+
+/* Most are due in the order of their ids; some are backfilled, and some are long stretches. */
+static Run *add_random_run(Db *db, GRand *random, int64_t id)
+{
+    static const RunStage STAGES[] = {STAGE_READY, STAGE_ENDED, STAGE_FILED};
+    Run *run =
+        new_run(id, g_rand_boolean(random) ? "a" : "b", STAGES[g_rand_int_range(random, 0, 3)]);
+    run_set_text(&run->node, g_rand_boolean(random) ? "one" : "two");
+    if (run->finished_at)
+        run->state = g_rand_int_range(random, RUN_SUCCEEDED, RUN_MISSED + 1);
+    run->due_at = run->last_due_at = g_rand_int_range(random, 0, 20) ? id : id / 3;
+    run->tie = id;
+    store_runs_insert(db, run);
+    if (g_rand_int_range(random, 0, 20) == 0)
+        store_runs_extend_stretch(db, id, 1, run->last_due_at += 5000);
+    return run;
+}
+
+static void every_filter_finds_what_a_search_of_all_runs_would(Rig *rig)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(6);
+    g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func((GDestroyNotify)run_free);
+    begin(rig->db, DB_WRITE);
+    for (int64_t id = 1; id < 30000; id += 128 - id % 2)
+        g_ptr_array_insert(all, 0, add_random_run(rig->db, random, id));
+    store_runs_file(rig->db, 40);
+    for (unsigned round = 0; round < 256; round++) {
+        DulyTime from = g_rand_int_range(random, 0, 30000);
+        RunFilter filter = {round & 1 ? "a" : NULL,
+                            round & 2 ? "two" : NULL,
+                            round & 4 ? g_rand_int_range(random, 1, 2 << RUN_MISSED) : 0,
+                            round & 8 ? from : 0,
+                            round & 16 ? from + 2000 : DULY_NEVER,
+                            round & 32 ? g_rand_int_range(random, 1, 30000) : 0,
+                            round & 64 ? 3 : 50};
+        GPtrArray *found = g_ptr_array_new();
+        for (guint i = 0; i < all->len && found->len < filter.limit; i++)
+            if (passes(all->pdata[i], &filter))
+                g_ptr_array_add(found, all->pdata[i]);
+        g_autofree char *expected = take_run_ids(found);
+        assert_run_ids(store_runs_list(rig->db, &filter), expected);
+    }
+    commit(rig->db);
+}
+
 static void a_lane_offers_its_runs_by_priority_and_then_in_order(Rig *rig)
 {
     Db *db = rig->db;
@@ -341,6 +394,7 @@ int main(int argc, char **argv)
     ADD_STORE_TEST(followers_are_found_through_others);
     ADD_STORE_TEST(a_due_time_is_on_record_once);
     ADD_STORE_TEST(history_is_listed_newest_first_wherever_a_run_is_kept);
+    ADD_STORE_TEST(every_filter_finds_what_a_search_of_all_runs_would);
     ADD_STORE_TEST(a_lane_offers_its_runs_by_priority_and_then_in_order);
     ADD_STORE_TEST(waiting_runs_are_woken_and_reopened);
     ADD_STORE_TEST(a_lock_passes_to_the_next_in_line);
