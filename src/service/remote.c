@@ -1,6 +1,6 @@
 #include "service/remote.h"
 
-#include "kinds/curl.h"
+#include "base/curl.h"
 #include "service/api.h"
 #include "service/operations.h"
 
