@@ -150,6 +150,14 @@ def test_a_value_may_be_larger_than_every_buffer(duly, database):
         "\r\n")
 
 
+def test_a_row_may_have_several_long_values(duly, database):
+    database.execute("CREATE TABLE item (id integer, a text, b text, c text)")
+    rows = [(n, "a" * 600 * n, "b" * 700 * n, "end") for n in (1, 2, 3)]
+    database.insert("item", rows)
+    lines = exported(duly, database, "SELECT * FROM item", "feed.jsonl", key="id").splitlines()
+    assert [tuple(json.loads(line).values()) for line in lines] == rows
+
+
 @on_sqlite
 def test_gzip_follows_the_name_unless_it_is_set(duly, database):
     fill(database, 3)

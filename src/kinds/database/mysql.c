@@ -210,8 +210,7 @@ static bool fetch_again_whole(Mysql *self, unsigned column)
     MYSQL_BIND *bind = &self->binds[column];
     bind->buffer_length = self->cells[column].size;
     bind->buffer = g_realloc(bind->buffer, bind->buffer_length + 1);
-    return !self->api.mysql_stmt_fetch_column(self->statement, bind, column, 0) &&
-           !self->api.mysql_stmt_bind_result(self->statement, self->binds);
+    return !self->api.mysql_stmt_fetch_column(self->statement, bind, column, 0);
 }
 
 static SqlValue read_value(const Cell *cell, char *buffer)
@@ -237,14 +236,18 @@ static bool fetch(Connection *connection, GError **error)
     int status = self->api.mysql_stmt_fetch(self->statement);
     if (status != 0 && status != MYSQL_DATA_TRUNCATED)
         return status != MYSQL_NO_DATA && fail_statement(self, error);
+    bool has_grown = false;
     for (unsigned i = 0; i < self->cell_count; i++) {
         const Cell *cell = &self->cells[i];
-        if (!cell->is_null && cell->size > self->binds[i].buffer_length &&
-            !fetch_again_whole(self, i))
+        bool is_cut = !cell->is_null && cell->size > self->binds[i].buffer_length;
+        if (is_cut && !fetch_again_whole(self, i))
             return fail_statement(self, error);
         connection->row[i] = read_value(cell, self->binds[i].buffer);
+        has_grown |= is_cut;
     }
-    return true;
+    /* Binding makes the library forget the row and its lengths, so it comes last. */
+    return !has_grown || !self->api.mysql_stmt_bind_result(self->statement, self->binds) ||
+           fail_statement(self, error);
 }
 
 static void pass_on_warnings(Mysql *self)
