@@ -44,7 +44,7 @@ void audit_note_request(const Request *request, const char *action, const json_t
     }
     const json_t *run = json_array_size(result) == 1 ? json_array_get(result, 0) : result;
     const char *job = json_member_text(run, "job");
-    if (job)
+    if (json_object_get(run, "due_at"))
         json_object_set(details, "run", json_object_get(run, "id"));
     audit_note(request->turn, action, job ? job : json_member_text(request->input, "job"), details);
 }

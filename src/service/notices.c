@@ -170,6 +170,7 @@ json_t *notify_test(const Request *request, GError **error)
         json_pack("{ss ss* ss}", "event", EVENT_TEST, "job",
                   json_member_text(request->input, "job"), "message", "Notices reach you");
     g_autoptr(Letter) letter = letter_write(request->turn, facts);
+    audit_note_request(request, "notify.test", NULL);
     if (!turn_commit(request->turn, error))
         return NULL;
     return deliver_to_all(request->service, audience, letter, request->turn->now);

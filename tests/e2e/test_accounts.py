@@ -85,6 +85,14 @@ def test_no_secret_reaches_the_store_or_the_audit_log(duly):
         "tokens.create", "links.create", "users.add", "users.password", "secrets.set"]
 
 
+def test_links_start_at_the_public_url_and_settings_are_recorded_without_passwords(duly):
+    duly("config", "set", "public_url", "https://example.org/duly/")
+    assert re.fullmatch(r"https://example.org/duly/login#\w+\n", duly("login").stdout)
+    duly("config", "set", "mail.url", "smtp://ann@127.0.0.1:25")
+    assert [entry["details"].get("value") for entry in trail(duly)] == [
+        "https://example.org", None, "(a URL)"]
+
+
 def test_the_audit_log_has_who_did_what_with_the_earlier_definition(either):
     either("add", "backup", "@yearly", "--", "old.sh")
     either("edit", "backup", "--set", "command=new.sh")

@@ -105,6 +105,7 @@ def test_with_no_way_to_send_nothing_piles_up_and_the_job_is_named(duly):
     fake_sendmail(duly)
     assert duly.json("notify")["unheard_jobs"] == []
     assert duly("notify", "test", "a").stdout == f"Sent to {getpass.getuser()}\n"
+    assert duly.json("audit", "--job", "a")[0]["action"] == "notify.test"
     fake_sendmail(duly, "echo queue is full >&2; exit 75")
     assert "exited with 75: queue is full" in duly("notify", "test", status=1).stdout
 
