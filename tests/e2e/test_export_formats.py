@@ -150,6 +150,14 @@ def test_a_value_may_be_larger_than_every_buffer(duly, database):
         "\r\n")
 
 
+def test_single_precision_keeps_its_digits(duly, database):
+    database.execute("CREATE TABLE item (id integer, f float4)")
+    numbers = [12345.67, 1234567, 0.1, -2000000, 0, None]
+    database.insert("item", enumerate(numbers))
+    lines = exported(duly, database, "SELECT * FROM item", "feed.jsonl", key="id").splitlines()
+    assert [json.loads(line)["f"] for line in lines] == numbers
+
+
 def test_a_row_may_have_several_long_values(duly, database):
     database.execute("CREATE TABLE item (id integer, a text, b text, c text)")
     rows = [(n, "a" * 600 * n, "b" * 700 * n, "end") for n in (1, 2, 3)]

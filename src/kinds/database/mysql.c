@@ -26,6 +26,7 @@ typedef struct {
 } Mariadb;
 
 #define BINARY_CHARSET 63
+#define ANY_DECIMALS 31
 #define KILL_SECONDS 2
 
 /* Room for any number or time; it grows for longer text. */
@@ -33,7 +34,7 @@ typedef struct {
 
 typedef struct {
     SqlType type;
-    bool is_bits;
+    bool is_bits, is_single;
     unsigned long size;
     my_bool is_null;
 } Cell;
@@ -163,7 +164,14 @@ static SqlType type_of(const MYSQL_FIELD *field)
     return field->charsetnr == BINARY_CHARSET ? SQL_BYTES : SQL_TEXT;
 }
 
-/* The library turns every value into text. Buffers have a byte to spare for the NUL. */
+/* The library's text for a plain FLOAT has six digits, which turns 12345.67 into 12345.7. */
+static bool is_single(const MYSQL_FIELD *field)
+{
+    return field->type == MYSQL_TYPE_FLOAT && field->decimals >= ANY_DECIMALS &&
+           type_of(field) == SQL_FLOAT;
+}
+
+/* The library turns every other value into text. Buffers have a byte to spare for the NUL. */
 static bool bind_cells(Mysql *self, GError **error)
 {
     forget_cells(self);
@@ -176,8 +184,11 @@ static bool bind_cells(Mysql *self, GError **error)
     const MYSQL_FIELD *fields = self->api.mysql_fetch_fields(metadata);
     for (unsigned i = 0; i < self->cell_count; i++) {
         connection_add_column(&self->connection, fields[i].name);
-        self->cells[i] = (Cell){type_of(&fields[i]), fields[i].type == MYSQL_TYPE_BIT};
-        self->binds[i] = (MYSQL_BIND){.buffer_type = MYSQL_TYPE_STRING,
+        self->cells[i] =
+            (Cell){type_of(&fields[i]), fields[i].type == MYSQL_TYPE_BIT, is_single(&fields[i])};
+        enum enum_field_types wanted =
+            self->cells[i].is_single ? MYSQL_TYPE_FLOAT : MYSQL_TYPE_STRING;
+        self->binds[i] = (MYSQL_BIND){.buffer_type = wanted,
                                       .buffer = g_malloc(FIRST_CELL_BYTES + 1),
                                       .buffer_length = FIRST_CELL_BYTES,
                                       .length = &self->cells[i].size,
@@ -213,10 +224,25 @@ static bool fetch_again_whole(Mysql *self, unsigned column)
     return !self->api.mysql_stmt_fetch_column(self->statement, bind, column, 0);
 }
 
+static SqlValue spell_single(char *buffer)
+{
+    static const char *const formats[] = {"%.6g", "%.7g", "%.8g", "%.9g"};
+    float single = 0;
+    memcpy(&single, buffer, sizeof single);
+    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
+        if ((float)g_ascii_strtod(g_ascii_formatd(buffer, FIRST_CELL_BYTES, formats[i], single),
+                                  NULL) == single &&
+            !strstr(buffer, "e+"))
+            break;
+    return sql_value(SQL_FLOAT, buffer);
+}
+
 static SqlValue read_value(const Cell *cell, char *buffer)
 {
     if (cell->is_null)
         return sql_value(SQL_NULL, NULL);
+    if (cell->is_single)
+        return spell_single(buffer);
     if (cell->is_bits) {
         uint64_t bits = 0;
         for (unsigned long i = 0; i < cell->size; i++)
