@@ -97,7 +97,8 @@ def test_a_rejected_row_never_causes_a_delete(duly, database):
         "line 4: qty: the value is empty", 'line 6: the key "k3" is repeated from line 5']
     assert stock(database) == [("k0", "old", "0"), ("k1", "old", "1"), ("k2", "old", "2"),
                                ("k3", "ä" * 20, "3")]
-    for unreadable in [",no key,1", "k1,short", "far-too-long,x,1", 'k1,"a"b,1']:
+    for unreadable in [",no key,1", " \u00a0,blank,1", "k1,short", "far-too-long,x,1",
+                       'k1,"a"b,1']:
         run = run_file(duly, "load", f"sku,name,qty\n{unreadable}\nk0,old,0\n")
         assert counts(run) == {"read": 2, "unchanged": 1, "rejected": 1}
         assert "nothing is deleted" in run["message"]
@@ -203,6 +204,7 @@ def test_a_file_that_cannot_be_trusted_fails_with_its_cause(duly, database):
         (good + b"b;2;01/02/2024\n", 'line 3: day: "01/02/2024" is ambiguous'),
         (good + b"b" * (1 << 21), "line 3 is longer than"),
         (b"article;price\na;1\n", 'the file has no column "sku" (it has "article")'),
+        (b"sku;preis\na;1\n", 'no column "price" (it has "preis"); only the key would be'),
         (b"sku;price;PRICE\na;1;2\n", 'line 1: the header has "price" twice'),
     ]:
         (duly.folder / "in.csv").write_bytes(content)
@@ -222,6 +224,7 @@ def test_files_as_suppliers_send_them_equal_the_clean_one(duly, database):
         ("plain", clean.encode()),
         ("plain", 'sku, item_name, price, day\n007, "Größe\n5"" ", 1234, 1 Feb 2027\n'
                   "8, , 2.5, 2027-02-13\n".encode()),
+        ("plain", clean.replace("\n8", "\n\ufeffsku,item_name,price,day\n8").encode()),
         ("wide", clean.encode("utf-16")),
         ("plain", '\ufeffStock, "all";;;\r\n\r\n SKU ;Item Name;PRICE;Day\r\n;;;\r\n007;'
                   '"Größe\n5"" ";1.234;01.02.2027\r\n\r\n8;;2,5;13.2.2027\r\n;;;'.encode()),

@@ -73,8 +73,10 @@ static bool take_csv_header(Plan *plan, Records *records, GError **error)
     plan->syntax = best.syntax;
     plan->start = records_place(records);
     plan->field_count = header.field_count;
+    plan->header = g_new0(char *, header.field_count + 1);
     for (int i = 0; i < header.field_count; i++) {
         const char *name = header.fields[i].text ? header.fields[i].text : "";
+        plan->header[i] = g_strdup(name);
         int found = plan_find_source(plan, name);
         if (found < 0)
             note_unused(plan, name);
@@ -86,6 +88,18 @@ static bool take_csv_header(Plan *plan, Records *records, GError **error)
                              plan->columns[found].source);
     }
     return true;
+}
+
+/* A lone field may equal its column's name by chance. A joined file brings its byte-order mark. */
+bool plan_is_header(const Plan *plan, const Record *record)
+{
+    bool is_same = plan->field_count > 1 && record->field_count == plan->field_count;
+    for (int i = 0; is_same && i < record->field_count; i++) {
+        const char *text = record->fields[i].text ? record->fields[i].text : "";
+        size_t mark = g_str_has_prefix(text, "\uFEFF") ? strlen("\uFEFF") : 0;
+        is_same = g_str_equal(text + mark, plan->header[i]);
+    }
+    return is_same;
 }
 
 static bool take_json_names(Plan *plan, Records *records, GError **error)

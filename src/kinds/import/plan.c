@@ -166,6 +166,13 @@ static bool key_is_primary(const Plan *plan)
     return primary > 0 && shared == primary && shared == plan->key_count;
 }
 
+/* Such a run would succeed and update nothing, day after day. */
+static bool finds_only_key(const Plan *plan)
+{
+    return plan->column_count == plan->key_count && plan->candidate_count > plan->key_count &&
+           plan->unused->len > 0;
+}
+
 static bool settle_columns(Plan *plan, GError **error)
 {
     g_qsort_with_data(plan->columns, plan->candidate_count, sizeof *plan->columns, compare_columns,
@@ -179,6 +186,10 @@ static bool settle_columns(Plan *plan, GError **error)
     if (plan->column_count == 0 || (plan->unfilled && plan->spec.mode == IMPORT_ADD))
         return refuse_missing(plan, plan->unfilled ? plan->unfilled : plan->table->columns->name,
                               "say under \"columns\" what the file calls it", error);
+    if (finds_only_key(plan))
+        return refuse_missing(
+            plan, plan->columns[plan->key_count].source,
+            "only the key would be imported, so say under \"columns\" what to fill", error);
     return index_sources(plan, error);
 }
 
@@ -207,6 +218,7 @@ void plan_free(Plan *plan)
     job_unref(plan->job);
     sql_table_free(plan->table);
     g_free(plan->columns);
+    g_strfreev(plan->header);
     g_string_free(plan->unused, true);
     g_hash_table_unref(plan->by_name);
     g_free(plan);

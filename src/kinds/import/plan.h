@@ -30,6 +30,7 @@ typedef struct {
     RecordSyntax syntax;
     Place start;     /* of the rows */
     int field_count; /* in the header */
+    GStrv header;    /* as it is written; NULL for JSON Lines */
     GString *unused; /* the file's other columns, for the log */
 
     GHashTable *by_name; /* each `source`, also folded, to its place in `columns`, from 1 */
@@ -48,6 +49,9 @@ int64_t plan_fingerprint(const Plan *plan);
  * name that should have been in the plan. */
 bool plan_arrange(const Plan *plan, const Record *record, Field *fields, GString *fault,
                   GError **error);
+
+/* Whether the record is the header again, as in files that were joined or printed in pages. */
+bool plan_is_header(const Plan *plan, const Record *record);
 
 /* labels.c: gives the rule its labels, if the column is an enum. */
 bool plan_read_labels(PlannedColumn *planned, Connection *connection, GError **error);

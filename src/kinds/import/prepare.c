@@ -72,11 +72,19 @@ static void reject_value(Chunk *chunk, int64_t line, int column, const char *rea
                                             : "");
 }
 
+static bool is_blank(const Field *field)
+{
+    const char *rest = field->text;
+    while (rest && g_unichar_isspace(g_utf8_get_char(rest)))
+        rest = g_utf8_next_char(rest);
+    return !rest || rest == field->text + field->size;
+}
+
 static ValueVerdict append_value(Chunk *chunk, int column, const char **reason)
 {
     const PlannedColumn *planned = &chunk->plan->columns[column];
     Field field = chunk->fields[column];
-    if (planned->is_key && field.size == 0)
+    if (planned->is_key && is_blank(&field))
         field.text = NULL;
     size_t start = chunk->row->len;
     g_string_append_c(chunk->row, '\0');
@@ -124,6 +132,8 @@ static bool convert_row(Chunk *chunk, int64_t line, GError **error)
 static bool take_record(Chunk *chunk, const Record *record, GError **error)
 {
     Progress *progress = &chunk->import->progress;
+    if (plan_is_header(chunk->plan, record))
+        return true;
     progress->read++;
     if (!plan_arrange(chunk->plan, record, chunk->fields, chunk->fault, error))
         return false;
