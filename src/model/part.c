@@ -3,6 +3,7 @@
 
 #include "base/mask.h"
 #include "base/text.h"
+#include "model/job_keys.h"
 
 #include <string.h>
 
@@ -10,11 +11,16 @@
 static const struct {
     const char *theirs, *ours;
 } SYNONYMS[] = {
-    {"cron", "schedule"}, {"every", "schedule"},   {"interval", "schedule"}, {"cmd", "command"},
-    {"run", "command"},   {"script", "command"},   {"exec", "command"},      {"tz", "timezone"},
-    {"zone", "timezone"}, {"retries", "retry"},    {"environment", "env"},   {"cwd", "dir"},
-    {"workdir", "dir"},   {"working_dir", "dir"},  {"directory", "dir"},     {"needs", "after"},
-    {"mailto", "notify"}, {"depends_on", "after"}, {"disabled", "enabled"},
+    {"cron", "schedule"},    {"every", "schedule"},      {"interval", "schedule"},
+    {"cmd", "command"},      {"run", "command"},         {"script", "command"},
+    {"exec", "command"},     {"tz", "timezone"},         {"zone", "timezone"},
+    {"retries", "retry"},    {"environment", "env"},     {"cwd", "dir"},
+    {"workdir", "dir"},      {"working_dir", "dir"},     {"directory", "dir"},
+    {"needs", "after"},      {"mailto", "notify"},       {"depends_on", "after"},
+    {"disabled", "enabled"}, {"basic", "auth"},          {"bearer", "auth"},
+    {"token", "bearer"},     {"username", "user"},       {"status", "expect"},
+    {"mapping", "columns"},  {"separator", "delimiter"}, {"compress", "gzip"},
+    {"path", "url"},
 };
 
 const Key *key_find(const Key *keys, const char *name)
@@ -166,6 +172,19 @@ json_t *part_named_values(const Part *part, PartReader *read_value, size_t most,
     return json_object_size(values) ? g_steal_pointer(&values) : NULL;
 }
 
+/* A job's own keys are too many to list. */
+static char *advise_on_key(const Part *member, const Key *keys, const char *const *names,
+                           const char *meant)
+{
+    const Key *outer = member->parent->key, *of_job = key_find(JOB_KEYS, member->name);
+    if (meant)
+        return g_strdup_printf("; did you mean \"%s\"?", meant);
+    if (outer && outer->is_kind && of_job && !of_job->is_kind)
+        return g_strdup_printf("; it belongs to the job, beside \"%s\"", outer->name);
+    g_autofree char *known = text_join_words(names, "or");
+    return keys == JOB_KEYS ? g_strdup("") : g_strdup_printf("; expected %s", known);
+}
+
 /* Returns the key that was probably meant, or NULL. */
 static const Key *refuse_unknown_key(const Part *member, const Key *keys)
 {
@@ -178,11 +197,7 @@ static const Key *refuse_unknown_key(const Part *member, const Key *keys)
         if (strcmp(member->name, SYNONYMS[i].theirs) == 0 && key_find(keys, SYNONYMS[i].ours))
             meant = SYNONYMS[i].ours;
 
-    bool is_nested = member->parent->parent;
-    g_autofree char *known = text_join_words(names, "or");
-    g_autofree char *advice = meant       ? g_strdup_printf("; did you mean \"%s\"?", meant)
-                              : is_nested ? g_strdup_printf("; expected %s", known)
-                                          : g_strdup("");
+    g_autofree char *advice = advise_on_key(member, keys, names, meant);
     part_problem(member, PROBLEM_ERROR, "unknown key \"%.60s\"%s", member->name, advice)->at_name =
         true;
     return meant ? key_find(keys, meant) : NULL;

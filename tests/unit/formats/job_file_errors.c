@@ -49,6 +49,10 @@ static const struct {
     {"defaults: {timeout: 5}\njobs:\n", 1, 21, "needs a unit"},
     {"defaults: {timeout: 5m}\n", 1, 1, "no \"jobs:\""},
     {"groups: {g: {slot: 1}}\n", 1, 14, "did you mean \"slots\"?"},
+    {"connections: {a: {url: \"mysql://db\", host: x}}\n", 1, 38, "expected url or password"},
+    {JOB "    http: {url: \"http://h\", bearer: x}\n", 3, 29, "did you mean \"auth\"?"},
+    {JOB "    http: {url: \"http://h\", timeout: 5s}\n", 3, 29,
+     "belongs to the job, beside \"http\""},
     {"x-a: &a [*a]\n", 1, 10, "no anchor"},
 };
 
