@@ -46,8 +46,8 @@ def history_sql(jobs, runs, first_second, numbers):
 class Client:
     def __init__(self, store):
         self.port = int(re.findall(r"Listening on \S+:(\d+)", log_of(store))[-1])
-        self.headers = {"Authorization": "Bearer " + store.run("token", "create", "bench", "--role",
-                                                               "admin").strip()}
+        token = store.run("token", "create", "bench", "--role", "admin").strip()
+        self.headers = {"Authorization": "Bearer " + token}
         self.connection = http.client.HTTPConnection("127.0.0.1", self.port)
 
     def page_ms(self, path):
@@ -83,14 +83,17 @@ def time_pages(build_dir, jobs, runs, postgres):
     with fresh_store(build_dir) as store:
         if postgres:
             import postgres_server
+            postgres_server.SETTINGS += ["shared_buffers=512MB", "max_wal_size=4GB"]
             server = postgres_server.server()
             store.command[-1] = server.url(server.new_database())
         store.apply({f"job-{number}": {"schedule": "0 3 29 2 *", "command": ["true"]}
                      for number in range(jobs)})
         if postgres:
-            postgres_server.sql(store.command[-1], "SET search_path = duly", *sql, "ANALYZE")
+            subprocess.run(postgres_server.psql(store.command[-1], "SET search_path = duly", *sql,
+                                                "ANALYZE"), check=True)
         else:
-            subprocess.run(["sqlite3", store.path, "PRAGMA cache_size = -1000000", *sql], check=True)
+            subprocess.run(["sqlite3", store.path, "PRAGMA cache_size = -1000000", *sql],
+                           check=True)
         paths = {
             "jobs": "/jobs?", "jobs_from_the_middle": "/jobs?after=job-5",
             "runs": "/runs?", "runs_of_a_job": "/runs?job=job-77",
@@ -114,12 +117,12 @@ def lateness_ms(stamps, pressure):
             "worst_late_ms": max(late)} | figures
 
 
-def press_with_wrk(client):
-    report = subprocess.run(
-        ["wrk", "-t1", "-c64", f"-d{PRESSURE_S}s", "-H", "Authorization: " + client.headers[
-            "Authorization"], f"http://127.0.0.1:{client.port}/api/v1/jobs"],
-        check=True, text=True, stdout=subprocess.PIPE).stdout
-    assert "Non-2xx" not in report and "errors" not in report, report
+def press_with_wrk(client, path, is_refused=False):
+    credentials = "Authorization: " + client.headers["Authorization"]
+    report = subprocess.run(["wrk", "-t1", "-c64", f"-d{PRESSURE_S}s", "-H", credentials,
+                             f"http://127.0.0.1:{client.port}{path}"],
+                            check=True, text=True, stdout=subprocess.PIPE).stdout
+    assert ("Non-2xx" in report) == is_refused and "errors" not in report, report
     return {"requests_per_s": float(re.search(r"Requests/sec: *(\S+)", report)[1])}
 
 
@@ -138,7 +141,10 @@ def time_lateness(build_dir):
         store.apply({"beat": {"schedule": "* * * * * *", "command": stamp_command(stamps)}})
         with client_of(store) as client:
             return {"alone": lateness_ms(stamps, lambda: time.sleep(PRESSURE_S)),
-                    "under_wrk": lateness_ms(stamps, lambda: press_with_wrk(client)),
+                    "under_wrk":
+                        lateness_ms(stamps, lambda: press_with_wrk(client, "/api/v1/jobs")),
+                    "under_wrk_with_false_pings":
+                        lateness_ms(stamps, lambda: press_with_wrk(client, "/ping/false", True)),
                     "with_stalled_clients":
                         lateness_ms(stamps, lambda: press_with_stalled_clients(client))}
 

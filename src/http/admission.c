@@ -88,7 +88,8 @@ bool admission_check_origin(Exchange *exchange, GUri *public_url)
     /* Behind a proxy that ends TLS, the public name over plain HTTP is somebody else. */
     bool is_public_name = public_url && is_named(origin, g_uri_get_host(public_url)) &&
                           g_uri_get_port(origin) == PLAIN_HTTP_PORT;
-    if (!is_same_origin(origin, public_url) && (is_public_name || !is_same_origin(origin, site)))
+    exchange->is_direct = !is_same_origin(origin, public_url);
+    if (exchange->is_direct && (is_public_name || !is_same_origin(origin, site)))
         return reply_refuse(exchange, STATUS_FORBIDDEN,
                             "pages of another origin may not use this service");
     exchange->is_secure = g_str_equal(g_uri_get_scheme(origin), "https");

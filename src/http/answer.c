@@ -54,7 +54,7 @@ static void set_cookie(Exchange *exchange, const char *session, int64_t lasts_s)
     bool is_secure = exchange->is_tls || exchange->is_secure;
     g_autofree char *cookie = g_strdup_printf(
         SESSION_COOKIE "=%s; Max-Age=%" G_GINT64_FORMAT "; Path=%s/; HttpOnly; SameSite=Strict%s",
-        session, lasts_s, exchange->prefix, is_secure ? "; Secure" : "");
+        session, lasts_s, exchange->is_direct ? "" : exchange->prefix, is_secure ? "; Secure" : "");
     exchange_set_header(exchange, "Set-Cookie", cookie);
 }
 

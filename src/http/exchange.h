@@ -37,8 +37,8 @@ typedef struct {
     AnswerLane lane;
 
     /* What admission has found out. */
-    char *prefix; /* the path of public_url, or "" */
-    bool is_secure;
+    char *prefix;              /* the path of public_url, or "" */
+    bool is_secure, is_direct; /* of the page that asks: on HTTPS; not at public_url */
     const Operation *operation;
     Identity identity;
     json_t *input;

@@ -6,6 +6,7 @@
 
 #define MAX_THREADS 4
 #define IDLE_US DULY_MINUTE
+#define LONGEST_REST_US (5 * DULY_MILLISECOND)
 
 static const int THREADS_OF[LANE_NONE] = {
     [LANE_QUICK] = MAX_THREADS, [LANE_WRITING] = 1, [LANE_SLOW] = 2, [LANE_PASSWORDS] = 1};
@@ -28,6 +29,8 @@ struct Lanes {
 static void serve(Lanes *lanes, Service **service, Exchange *exchange)
 {
     g_autoptr(GError) error = NULL;
+    bool writes = exchange->lane == LANE_WRITING;
+    int64_t began_us = g_get_monotonic_time();
     if (g_atomic_int_get(&lanes->is_closing)) {
         reply_refuse(exchange, STATUS_UNAVAILABLE, "the service is stopping");
     } else if (*service || (*service = service_open(lanes->store, &error))) {
@@ -41,6 +44,10 @@ static void serve(Lanes *lanes, Service **service, Exchange *exchange)
         lanes->done(lanes->context, exchange);
     else
         lanes_push(lanes, exchange);
+    /* SQLite's lock has no line, so a flood of writes must leave the scheduler gaps. */
+    int64_t took_us = g_get_monotonic_time() - began_us;
+    if (writes)
+        g_usleep(MIN(2 * took_us, LONGEST_REST_US));
 }
 
 static void *work(void *context)

@@ -74,13 +74,13 @@ static const char *scheduling_of(Turn *turn)
     return takers->len ? "ticks" : "none";
 }
 
-static void find_broken_jobs(Turn *turn, json_t *problems)
+static void find_broken_jobs(const Request *request, json_t *problems)
 {
-    g_autoptr(GPtrArray) broken = store_jobs_broken(turn->db);
+    g_autoptr(GPtrArray) broken = store_jobs_broken(request->turn->db);
     for (guint i = 0; i < MIN(broken->len, SHOWN_PROBLEMS); i++) {
         const JobRecord *record = broken->pdata[i];
-        json_array_append_new(
-            problems, json_sprintf("Job %s cannot be used: %s", record->name, record->error));
+        json_array_append_new(problems, json_sprintf("Job %s cannot be used: %s", record->name,
+                                                     view_fault(request, record->error)));
     }
     if (broken->len > SHOWN_PROBLEMS)
         json_array_append_new(problems,
@@ -159,7 +159,7 @@ json_t *status_show(const Request *request, GError **error)
                                            g_str_equal(scheduling, "none")
                                                ? "nothing is scheduling"
                                                : "scheduling is not advancing"));
-    find_broken_jobs(turn, problems);
+    find_broken_jobs(request, problems);
     find_unmet_expectations(turn, problems);
     find_abandoned_runs(turn, problems);
     g_autoptr(json_t) outbox = notices_view_outbox(turn);

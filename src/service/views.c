@@ -119,6 +119,11 @@ static json_t *view_permitted_definition(const Request *request, const JobRecord
     return definition;
 }
 
+const char *view_fault(const Request *request, const char *fault)
+{
+    return fault && request->identity->role < ROLE_ADMIN ? "an admin can see why" : fault;
+}
+
 json_t *view_job(const Request *request, const JobRecord *record)
 {
     Turn *turn = request->turn;
@@ -141,9 +146,7 @@ json_t *view_job(const Request *request, const JobRecord *record)
     set(view, "last_success_at", json_time_precise(record->last_success_at));
     g_autofree char *complaint = job ? expectations_complaint(turn, record, job) : NULL;
     set(view, "overdue", json_text(complaint));
-    /* The reason may quote the definition. */
-    bool hides_problem = problem && request->identity->role < ROLE_ADMIN;
-    set(view, "error", json_text(hides_problem ? "its definition cannot be used" : problem));
+    set(view, "error", json_text(view_fault(request, problem)));
     set(view, "source", json_text(record->source));
     set(view, "id", json_integer(job_public_id(record->name)));
     set(view, "version", json_integer(record->version));

@@ -12,5 +12,9 @@ json_t *view_runs(const Request *request, const GPtrArray *runs);
 /* The definition, with the job's switch as "enabled". */
 json_t *view_definition(const JobRecord *record);
 
+/* Why a job cannot be used, or NULL for NULL. It may quote the definition, so only admins get it.
+ */
+const char *view_fault(const Request *request, const char *fault);
+
 /* The definition's keys, and the job's state beside them. */
 json_t *view_job(const Request *request, const JobRecord *record);

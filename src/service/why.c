@@ -171,7 +171,8 @@ json_t *jobs_why(const Request *request, GError **error)
     g_autoptr(GString) text = g_string_new(NULL);
     Why why = {request->turn, record, job, zone, text};
     if (!job || record->error)
-        say(&why, "The job cannot be used: %s", record->error ? record->error : fault->message);
+        say(&why, "The job cannot be used: %s",
+            view_fault(request, record->error ? record->error : fault->message));
     else if (at)
         say_moment(&why, time_whole_second(at));
     else

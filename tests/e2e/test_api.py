@@ -1,6 +1,5 @@
 """The REST API, its events, its monitoring, and commands that go through it."""
 
-import signal
 import socket
 import sqlite3
 import subprocess
@@ -8,7 +7,7 @@ import subprocess
 import pytest
 
 from api import Api, events
-from harness import until_exists, wait_for
+from harness import PATIENCE_S, until_exists, wait_for
 
 
 def test_a_job_is_made_edited_run_and_removed(any_api):
@@ -112,11 +111,14 @@ def test_metrics_and_health_show_when_scheduling_has_stopped(api):
     assert api("GET", "//healthz", role=None).body == {"healthy": True}
 
     # While this holds the store, the service cannot deal with what is due.
-    store = sqlite3.connect(api.duly.store, isolation_level=None)
-    api.service.send_signal(signal.SIGSTOP)
-    store.executescript("UPDATE job SET next_due_at = 1; BEGIN IMMEDIATE")
-    api.service.send_signal(signal.SIGCONT)
-    assert "not advancing" in api("GET", "//healthz", role=None, status=503).body["detail"]
+    store = sqlite3.connect(api.duly.store, timeout=PATIENCE_S, isolation_level=None)
+
+    def stall():
+        store.executescript("UPDATE job SET next_due_at = 1; BEGIN IMMEDIATE")
+        return api("GET", "//healthz", role=None, status=None).body.get("detail")
+
+    assert wait_for(stall) == "scheduling is not advancing"
+    api("GET", "//healthz", role=None, status=503)
     store.close()
 
 
@@ -134,7 +136,12 @@ def test_a_draining_service_lets_its_successor_have_the_port(api):
     address = f"127.0.0.1:{api.port}"
     assert "in use" in api.duly.refuses("serve", "--listen", address, status=1)
     api.service.terminate()
-    wait_for(lambda: socket.socket().connect_ex(("127.0.0.1", api.port)) != 0)
+
+    def is_closed():
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", api.port)) != 0
+
+    wait_for(is_closed)
     api.duly.serve(listen=address)
     assert api("GET", "/runs").body["items"][0]["state"] == "running"
 
@@ -164,6 +171,14 @@ def test_commands_through_a_server_are_its_tokens_and_execute_nothing(api):
     assert "DULY_TOKEN" in duly.refuses("--server", api.url, "list", status=1)
     api.service.stop()
     assert "no answer from" in duly.refuses("list", env=remote, status=1)
+
+
+def test_a_large_file_and_a_large_upload_pass_through_a_server(api):
+    jobs = {f"job{number}": {"command": "true " + "x" * 1000} for number in range(1100)}
+    api.duly("apply", api.duly.write("jobs.yaml", {"jobs": jobs}), env=api.environment())
+    assert set(api.duly.json("dump", env=api.environment())["jobs"]) == set(jobs)
+    api.duly("upload", "add", "big", api.duly.write("big", "x" * 2500000), env=api.environment())
+    assert api("GET", "/uploads").body[0]["size"] == 2500000
 
 
 def test_tls_is_checked_by_the_client_and_renewed_without_a_restart(duly):

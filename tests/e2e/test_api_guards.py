@@ -49,7 +49,7 @@ def test_empty_and_wrong_credentials_open_nothing(api):
 
 def test_only_an_admin_reads_what_can_hold_a_password(api):
     api.duly.apply({"connections": {"shop": "postgresql://shop@127.0.0.1/hunter2"}},
-                   job={"command": "true hunter2", "env": {"KEY": "hunter2"}, "schedule": "@yearly"})
+                   job={"command": "true hunter2", "env": {"KEY": "hunter2"}})
     for path in ["/jobs", "/jobs/job", "/context"]:
         assert "hunter2" in json.dumps(api("GET", path).body)
         assert "hunter2" not in json.dumps(api("GET", path, role="operator").body)
@@ -102,6 +102,7 @@ def test_a_host_name_and_a_prefix_work_once_public_url_names_them(api):
     api("GET", "/jobs", status=403, headers=proxied | {"Origin": "http://ops.example.org"})
     cookie = log_in(api, Origin="https://ops.example.org").headers["Set-Cookie"]
     assert "; Secure" in cookie and "; Path=/duly/" in cookie
+    assert "; Path=/;" in log_in(api, Origin=api.url).headers["Set-Cookie"]
 
 
 def test_ambiguous_and_oversized_requests_end_their_connection(api):
