@@ -61,10 +61,10 @@ static const CliCommand *find_command(Cli *cli, const char *name)
 /* Options may come before the command's name. This moves the name to the front. */
 static void bring_name_forward(char **words)
 {
-    static const char *const WITH_VALUES[] = {"--store", "--server", "--node", NULL};
+    static const char *const with_values[] = {"--store", "--server", "--node", NULL};
     size_t at = 0;
     while (words[at] && words[at][0] == '-')
-        at += words[at + 1] && text_index(words[at], WITH_VALUES) >= 0 ? 2 : 1;
+        at += words[at + 1] && text_index(words[at], with_values) >= 0 ? 2 : 1;
     char *name = words[at];
     if (!name)
         return;

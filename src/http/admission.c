@@ -138,14 +138,14 @@ static bool identify_session(Service *service, Exchange *exchange, GError **erro
 
 static bool identify(Service *service, Exchange *exchange, GError **error)
 {
-    static const char BEARER[] = "Bearer ";
+    static const char bearer[] = "Bearer ";
     const char *credentials = exchange_header(exchange, "Authorization");
     if (exchange->operation->role == ROLE_PUBLIC)
         return true;
     /* Any other scheme is meant for a proxy in front. */
-    if (!credentials || g_ascii_strncasecmp(credentials, BEARER, strlen(BEARER)) != 0)
+    if (!credentials || g_ascii_strncasecmp(credentials, bearer, strlen(bearer)) != 0)
         return identify_session(service, exchange, error);
-    return access_check_token(service, credentials + strlen(BEARER), &exchange->identity, error);
+    return access_check_token(service, credentials + strlen(bearer), &exchange->identity, error);
 }
 
 bool admission_identify(Service *service, Exchange *exchange)

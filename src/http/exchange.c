@@ -2,10 +2,10 @@
 
 static const char *method_of(const struct evhttp_request *request)
 {
-    static const char *const BY_BIT[] = {"GET",     "POST",  "HEAD",    "PUT",  "DELETE",
+    static const char *const by_bit[] = {"GET",     "POST",  "HEAD",    "PUT",  "DELETE",
                                          "OPTIONS", "TRACE", "CONNECT", "PATCH"};
     int bit = g_bit_nth_lsf(evhttp_request_get_command(request), -1);
-    return bit >= 0 && bit < (int)G_N_ELEMENTS(BY_BIT) ? BY_BIT[bit] : "";
+    return bit >= 0 && bit < (int)G_N_ELEMENTS(by_bit) ? by_bit[bit] : "";
 }
 
 Exchange *exchange_new(struct evhttp_request *request, Client *client)

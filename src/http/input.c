@@ -115,16 +115,16 @@ static bool is_too_deep(const char *text, size_t size)
 
 static bool check_body(Exchange *exchange, size_t size)
 {
-    static const char JSON[] = "application/json";
+    static const char wanted[] = "application/json";
     const char *type = exchange_header(exchange, "Content-Type");
     if (exchange_only_reads(exchange))
         return reply_refuse(exchange, STATUS_BAD_REQUEST, "a GET takes a query, not a body");
     if (exchange->operation->role == ROLE_PUBLIC && size > HTTP_MAX_PUBLIC_BODY_BYTES)
         return reply_refuse(exchange, STATUS_TOO_LARGE, "this body may have %d bytes",
                             HTTP_MAX_PUBLIC_BODY_BYTES);
-    return (type && strcspn(type, "; ") == strlen(JSON) &&
-            g_ascii_strncasecmp(type, JSON, strlen(JSON)) == 0) ||
-           reply_refuse(exchange, STATUS_WRONG_TYPE, "a body needs Content-Type: %s", JSON);
+    return (type && strcspn(type, "; ") == strlen(wanted) &&
+            g_ascii_strncasecmp(type, wanted, strlen(wanted)) == 0) ||
+           reply_refuse(exchange, STATUS_WRONG_TYPE, "a body needs Content-Type: %s", wanted);
 }
 
 static bool read_body(Exchange *exchange)

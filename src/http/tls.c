@@ -72,11 +72,11 @@ static bool read_files_if_changed(Tls *tls, GError **error)
 
 Tls *tls_new(const char *certificate_path, const char *key_path, GError **error)
 {
-    static const char *const OPENSSL_NAMES[] = {OPENSSL_FUNCTIONS(LIBRARY_NAME) NULL};
-    static const char *const BRIDGE_NAMES[] = {BRIDGE_FUNCTIONS(LIBRARY_NAME) NULL};
+    static const char *const openssl_names[] = {OPENSSL_FUNCTIONS(LIBRARY_NAME) NULL};
+    static const char *const bridge_names[] = {BRIDGE_FUNCTIONS(LIBRARY_NAME) NULL};
     Tls tls = {.certificate_path = certificate_path, .key_path = key_path};
-    bool is_ready = library_load("libssl.so.3", OPENSSL_NAMES, &tls.openssl, error) &&
-                    library_load("libevent_openssl-2.1.so.7", BRIDGE_NAMES, &tls.bridge, error) &&
+    bool is_ready = library_load("libssl.so.3", openssl_names, &tls.openssl, error) &&
+                    library_load("libevent_openssl-2.1.so.7", bridge_names, &tls.bridge, error) &&
                     read_files_if_changed(&tls, error);
     return is_ready ? g_memdup2(&tls, sizeof tls) : NULL;
 }

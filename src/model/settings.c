@@ -16,10 +16,10 @@ static bool read_zone_name(const char *text, void *member, GError **error)
 
 static bool read_public_url(const char *text, void *member, GError **error)
 {
-    static const char SHAPE[] =
+    static const char shape[] =
         "^(https?://([\\w.-]+|\\[[\\da-f:.]+\\])(:[1-9]\\d{0,4})?(/[\\w.~-]+)*/?)?\\z";
     size_t size = strlen(text), room = sizeof((Settings *)NULL)->public_url;
-    if (size > 0 && (size >= room || !g_regex_match_simple(SHAPE, text, G_REGEX_RAW, 0) ||
+    if (size > 0 && (size >= room || !g_regex_match_simple(shape, text, G_REGEX_RAW, 0) ||
                      !g_uri_is_valid(text, G_URI_FLAGS_NONE, NULL)))
         return error_set(error, DULY_ERROR_INVALID,
                          "\"%.80s\" is not an address such as https://ops.example.org/duly", text);
@@ -29,9 +29,9 @@ static bool read_public_url(const char *text, void *member, GError **error)
 
 static bool read_switch(const char *text, void *member, GError **error)
 {
-    static const char *const WORDS[] = {"off", "on", "false", "true", "no", "yes", "0", "1", NULL};
+    static const char *const words[] = {"off", "on", "false", "true", "no", "yes", "0", "1", NULL};
     g_autofree char *lower = g_ascii_strdown(text, -1);
-    int index = text_index(lower, WORDS);
+    int index = text_index(lower, words);
     if (index < 0)
         return error_set(error, DULY_ERROR_INVALID, "\"%.40s\" is neither on nor off", text);
     *(bool *)member = index % 2;

@@ -3,17 +3,17 @@
 #include <string.h>
 
 static const ApiError ERRORS[] = {
-    {DULY_ERROR_UNAVAILABLE, "unavailable", 503},
-    {DULY_ERROR_INVALID, "invalid", 400},
-    {DULY_ERROR_UNAUTHENTICATED, "unauthenticated", 401},
-    {DULY_ERROR_FORBIDDEN, "forbidden", 403},
-    {DULY_ERROR_NOT_FOUND, "not_found", 404},
-    {DULY_ERROR_CONFLICT, "conflict", 409},
-    {DULY_ERROR_EXISTS, "exists", 409},
-    {DULY_ERROR_STALE, "stale", 412},
-    {DULY_ERROR_THROTTLED, "throttled", 429},
-    {DULY_ERROR_BUSY, "busy", 503},
-    {DULY_ERROR_STALLED, "stalled", 503},
+    {"unavailable", DULY_ERROR_UNAVAILABLE, 503},
+    {"invalid", DULY_ERROR_INVALID, 400},
+    {"unauthenticated", DULY_ERROR_UNAUTHENTICATED, 401},
+    {"forbidden", DULY_ERROR_FORBIDDEN, 403},
+    {"not_found", DULY_ERROR_NOT_FOUND, 404},
+    {"conflict", DULY_ERROR_CONFLICT, 409},
+    {"exists", DULY_ERROR_EXISTS, 409},
+    {"stale", DULY_ERROR_STALE, 412},
+    {"throttled", DULY_ERROR_THROTTLED, 429},
+    {"busy", DULY_ERROR_BUSY, 503},
+    {"stalled", DULY_ERROR_STALLED, 503},
 };
 
 static const ApiError *const UNAVAILABLE = &ERRORS[0], *const INVALID = &ERRORS[1];

@@ -9,8 +9,8 @@
 
 /* An error as it travels: `name` is a problem's "code". */
 typedef struct {
-    DulyErrorCode code;
     const char *name;
+    DulyErrorCode code;
     int status;
 } ApiError;
 

@@ -15,7 +15,7 @@ typedef enum {
 
 /* A member of an operation's input. One that is null counts as absent. */
 typedef struct Parameter Parameter;
-struct Parameter {
+struct Parameter { /* NOLINT(*.Padding): in the order in which rows read best */
     const char *name;
     ParameterType type;
     const char *help;
@@ -35,7 +35,7 @@ typedef enum {
 #define OPERATION_MAX_ROUTES 4
 #define EVENT_STREAM "text/event-stream"
 
-typedef struct {
+typedef struct { /* NOLINT(*.Padding) */
     const char *name;
     OperationFunction *function;
     DbAccess access;

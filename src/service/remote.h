@@ -12,5 +12,4 @@ RemoteStore *remote_new(const char *url, const char *token, const char *authorit
                         GError **error);
 void remote_free(RemoteStore *remote);
 
-json_t *remote_call(RemoteStore *remote, const char *operation, const json_t *input,
-                    GError **error);
+json_t *remote_call(RemoteStore *remote, const char *name, const json_t *input, GError **error);

@@ -102,7 +102,7 @@ static void set_default(json_t *view, const char *key, json_t *value)
 /* Only an admin sees what a job does and whom it tells, since passwords get written there. */
 static json_t *view_permitted_definition(const Request *request, const JobRecord *record)
 {
-    static const char *const HARMLESS_KEYS[] = {
+    static const char *const harmless_keys[] = {
         "description", "tags",       "owner",   "enabled",  "timezone", "dialect",
         "schedule",    "start",      "end",     "except",   "jitter",   "grace",
         "catch_up",    "after",      "timeout", "retry",    "chunk",    "overlap",
@@ -113,7 +113,7 @@ static json_t *view_permitted_definition(const Request *request, const JobRecord
     const char *key;
     void *next;
     json_object_foreach_safe(definition, next, key, value)
-        if (request->identity->role < ROLE_ADMIN && text_index(key, HARMLESS_KEYS) < 0 &&
+        if (request->identity->role < ROLE_ADMIN && text_index(key, harmless_keys) < 0 &&
             !g_str_equal(key, "kind"))
             json_object_del(definition, key);
     return definition;

@@ -176,9 +176,9 @@ static bool passes(const Run *run, const RunFilter *filter)
 /* Most are due in the order of their ids; some are backfilled, and some are long stretches. */
 static Run *add_random_run(Db *db, GRand *random, int64_t id)
 {
-    static const RunStage STAGES[] = {STAGE_READY, STAGE_ENDED, STAGE_FILED};
+    static const RunStage stages[] = {STAGE_READY, STAGE_ENDED, STAGE_FILED};
     Run *run =
-        new_run(id, g_rand_boolean(random) ? "a" : "b", STAGES[g_rand_int_range(random, 0, 3)]);
+        new_run(id, g_rand_boolean(random) ? "a" : "b", stages[g_rand_int_range(random, 0, 3)]);
     run_set_text(&run->node, g_rand_boolean(random) ? "one" : "two");
     if (run->finished_at)
         run->state = g_rand_int_range(random, RUN_SUCCEEDED, RUN_MISSED + 1);
