@@ -101,7 +101,7 @@ void fire_job(Turn *turn, JobRecord *record)
     g_autoptr(Job) job = turn_parse_job(turn, record, &error);
     run_set_text(&record->error, error ? error->message : NULL);
     if (!job && record->enabled)
-        notices_of_unusable(turn, record->name, error->message);
+        notices_of_unusable(turn, record->name, record->error);
     if (!job)
         record->next_due_at = turn->now + BROKEN_JOB_RETRY_US;
     else if (record->enabled)

@@ -38,14 +38,14 @@ static json_t *read_presence(const Part *part)
 
 json_t *read_ping(const Part *part)
 {
-    static const char *const NEED_A_NODE[] = {"precondition", "dry_run", "retry", "chunk",
+    static const char *const need_a_node[] = {"precondition", "dry_run", "retry", "chunk",
                                               "overlap",      "locks",   "hosts", "run_on"};
     Job *job = part->reading->job;
-    for (size_t i = 0; i < G_N_ELEMENTS(NEED_A_NODE); i++)
-        if (definition_has(part->parent->value, NEED_A_NODE[i]) && job->name)
+    for (size_t i = 0; i < G_N_ELEMENTS(need_a_node); i++)
+        if (definition_has(part->parent->value, need_a_node[i]) && job->name)
             part_problem(part, PROBLEM_NOTE,
                          "`%s` has no effect on a ping, whose work is done elsewhere",
-                         NEED_A_NODE[i]);
+                         need_a_node[i]);
     job->is_ping = true;
     return read_presence(part);
 }

@@ -48,5 +48,5 @@ bool access_check_token(Service *service, const char *secret, Identity *identity
 bool access_check_session(Service *service, const char *secret, Identity *identity, GError **error);
 
 /* As service_call, which asks as the process's own account with ROLE_LOCAL. */
-json_t *service_call_as(Service *service, const Identity *identity, const char *operation,
+json_t *service_call_as(Service *service, const Identity *identity, const char *name,
                         const json_t *input, GError **error);

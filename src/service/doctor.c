@@ -2,6 +2,7 @@
  * "level", "message"}]}, with the levels "ok", "warning" and "problem". */
 #include "base/duration.h"
 #include "launcher/spawn.h"
+#include "service/notices.h"
 #include "service/operation.h"
 
 #include <linux/magic.h>
@@ -156,6 +157,20 @@ static void examine_housekeeping(Exam *exam)
         find(exam, "ok", "It has not had to run yet");
 }
 
+static void examine_notices(Exam *exam)
+{
+    g_autoptr(json_t) unheard = notices_find_unheard_jobs(exam->request->turn);
+    size_t count = json_array_size(unheard);
+    g_autofree char *others = g_strdup_printf(" and %zu more", count - 1);
+    if (count == 0)
+        find(exam, "ok", "Every job has someone to tell of a failure, or wants nobody told");
+    else
+        find(
+            exam, "warning",
+            "A failure of %s%s would reach nobody: set mail.url and mail.to, or the job's `notify`",
+            json_string_value(json_array_get(unheard, 0)), count > 1 ? others : "");
+}
+
 static void take_status(Exam *exam, const json_t *status)
 {
     const json_t *problems = json_object_get(status, "problems");
@@ -173,9 +188,13 @@ static const struct {
     const char *name;
     void (*examine)(Exam *exam);
 } CHECKS[] = {
-    {"store", examine_store}, {"clock", examine_clock},
-    {"zones", examine_zones}, {"launcher", examine_launcher},
-    {"jobs", examine_jobs},   {"housekeeping", examine_housekeeping},
+    {"store", examine_store},
+    {"clock", examine_clock},
+    {"zones", examine_zones},
+    {"launcher", examine_launcher},
+    {"jobs", examine_jobs},
+    {"notices", examine_notices},
+    {"housekeeping", examine_housekeeping},
 };
 
 json_t *doctor_examine(const Request *request, GError **error)

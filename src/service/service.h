@@ -35,5 +35,5 @@ Service *service_open_remote(const char *url, const char *token, const char *aut
 void service_free(Service *service);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Service, service_free)
 
-/* Borrows `input`, which may be NULL. */
-json_t *service_call(Service *service, const char *operation, const json_t *input, GError **error);
+/* Calls the operation `name`. Borrows `input`, which may be NULL. */
+json_t *service_call(Service *service, const char *name, const json_t *input, GError **error);

@@ -32,11 +32,10 @@ char *dial_describe(const Libpq *pq, const char *url, GError **error)
     /* libpq's own account of a mistake quotes the URL. */
     PQconninfoOption *options = has_stray_at_sign(url) ? NULL : pq->PQconninfoParse(url, NULL);
     if (!options) {
-        error_set(
-            error, DULY_ERROR_INVALID,
-            "the URL is not postgresql://USER:PASSWORD@HOST:PORT/DATABASE?OPTION=VALUE"
-            " with options that libpq knows; in a password, write %%40 for @, %%2F for / and "
-            "%%25 for %%");
+        error_set(error, DULY_ERROR_INVALID,
+                  "the URL is not postgresql://USER:PASSWORD@HOST:PORT/DATABASE?OPTION=VALUE"
+                  " with options that libpq knows; in a password, write %%40 for @, %%2F for / and "
+                  "%%25 for %%");
         return NULL;
     }
     const char *user = option_value(options, "user"), *port = option_value(options, "port");

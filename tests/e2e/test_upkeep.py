@@ -53,12 +53,13 @@ def test_an_upload_that_no_job_uses_goes_after_two_days(duly):
     assert duly.json("upload", "list") == []
 
 
-def test_the_doctor_finds_an_open_store_a_missing_launcher_and_a_missing_folder(duly):
+def test_the_doctor_finds_what_is_about_to_go_wrong(duly):
     def findings(**options):
         return {finding["check"]: finding for finding in duly.json("doctor", **options)["findings"]}
 
     duly.apply(job={"command": "true", "dir": "/no/such/folder"})
     assert "/no/such/folder" in findings()["jobs"]["message"]
+    assert "A failure of job would reach nobody" in findings()["notices"]["message"]
     assert findings(env={"DULY_LAUNCHER": "/no/such"}, status=1)["launcher"]["level"] == "problem"
     os.chmod(duly.store, 0o666)
     assert "Other accounts may use" in duly("doctor", status=1).stdout
