@@ -127,12 +127,12 @@ void finish_import(const Part *definition)
 {
     Job *job = definition->reading->job;
     ImportSpec spec = import_spec(job);
-    if (!spec.connection || !spec.table)
+    if (!spec.table)
         return;
-    /* "Stock" and "public.stock" may well be one table. */
+    /* "Stock" and "public.stock" may well be one table, and two connections one database. */
     const char *dot = strchr(spec.table, '.');
     g_autofree char *table = g_ascii_strdown(dot ? dot + 1 : spec.table, -1);
-    g_autofree char *lock = g_strdup_printf("import:%s:%s", spec.connection, table);
+    g_autofree char *lock = g_strdup_printf("import:%s", table);
     if (text_index(lock, job->locks) >= 0)
         return;
     size_t count = g_strv_length((char **)job->locks);

@@ -2,6 +2,7 @@
 
 import csv
 import functools
+import gzip
 import http.server
 import io
 import json
@@ -307,16 +308,25 @@ def test_imports_start_off_and_lock_their_table(duly, database):
     database.execute(STOCK)
     duly.write("in.csv", "sku,qty\na,1\n")
     keys = {"connection": "shop", "from": "in.csv", "table": "stock"}
-    duly.apply({"connections": {"shop": database.url}},
+    duly.apply({"connections": {"shop": database.url, "alias": database.url}},
                first={"import": keys, "chunk": {"size": 1, "pause": "1h"}},
-               second={"import": keys | {"table": "main.Stock"}, "enabled": True},
+               second={"import": keys | {"table": "main.Stock", "connection": "alias"},
+                       "enabled": True},
                third={"import": keys})
     assert [duly.jobs()[name]["enabled"] for name in ("first", "second")] == [False, True]
     for job in ("first", "second"):
         duly("run", job)
         duly("tick", "--group", "data", "--budget", "1s")
-    assert "import:shop:stock" in duly("why", "second").stdout
+    assert "import:stock" in duly("why", "second").stdout
     assert duly.run("third", "--dry-run")["counts"]["created"] == 1
+
+
+@only_sqlite
+def test_a_packed_file_is_called_what_it_is(duly, database):
+    database.execute(STOCK)
+    define(duly, database, job={})
+    (duly.folder / "in.csv").write_bytes(gzip.compress(b"sku,qty\na,1\n"))
+    assert "a workbook or an archive" in duly.run("job", status=1)["message"]
 
 
 def awkward_rows():

@@ -64,6 +64,11 @@ static bool take_line(Lines *lines, size_t text_size, Line *line, GError **error
 {
     const char *data = lines->buffer + lines->start, *after = data + text_size;
     bool is_ended = lines->start + text_size < lines->end;
+    if (lines->place.offset == 0 &&
+        (g_str_has_prefix(data, "\x1f\x8b") || g_str_has_prefix(data, "PK\3\4")))
+        return error_set(
+            error, DULY_ERROR_INVALID,
+            "the file is a workbook or an archive, not text; unpack it, or save it as CSV");
     if (!g_utf8_validate_len(data, text_size, NULL) || (is_ended && !*after))
         return error_set(error, DULY_ERROR_INVALID,
                          "line %" G_GINT64_FORMAT
