@@ -3,6 +3,7 @@
 #include "formats/conversion.h"
 #include "formats/crontab_comment.h"
 #include "formats/crontab_lint.h"
+#include "formats/crontab_mail.h"
 #include "formats/crontab_name.h"
 
 #include <string.h>
@@ -13,6 +14,7 @@ typedef struct {
     bool user_column_announced, user_column_reported;
     GString *description;
     json_t *variables; /* those above the line */
+    char *recipients;  /* of the last MAILTO; see crontab_mail_recipients */
     size_t variable_bytes, copied_bytes;
     GHashTable *name_counts;
 } Reader;
@@ -116,6 +118,10 @@ static void read_variable(Reader *reader, const CrontabVariable *variable)
     if (!accept_variable(reader, variable, value))
         return;
     crontab_lint_variable(&reader->line, variable);
+    if (g_str_equal(name, "MAILTO")) {
+        g_free(reader->recipients);
+        reader->recipients = crontab_mail_recipients(&reader->line, variable->value, value);
+    }
 
     const char *replaced = json_member_text(reader->variables, name);
     reader->variable_bytes += strlen(value) + (replaced ? 0 : strlen(name) + sizeof "\"\":\"\"");
@@ -151,7 +157,7 @@ static bool check_columns(const Reader *reader, const CrontabEntry *entry)
 
 static json_t *notify_of(const Reader *reader, const CrontabEntry *entry)
 {
-    const char *recipients = json_member_text(reader->variables, "MAILTO");
+    const char *recipients = reader->recipients;
     if (recipients && !*recipients)
         return json_pack("{ss}", "when", "never");
     if (!recipients && !entry->mails_only_failure)
@@ -286,6 +292,7 @@ void crontab_read(JobSetBuilder *builder, const char *text)
     while (reader.copied_bytes <= CRONTAB_MAX_COPIED_BYTES && !job_set_builder_is_full(builder) &&
            next_line(&text, line))
         read_line(&reader, line);
+    g_free(reader.recipients);
     if (reader.copied_bytes > CRONTAB_MAX_COPIED_BYTES)
         job_set_builder_problem(builder, PROBLEM_ERROR, reader.line.number, 0,
                                 "the variables, copied into each job, come to more than %d MiB",

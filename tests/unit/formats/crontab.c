@@ -95,6 +95,30 @@ static void a_line_sees_the_variables_above_it_as_cron_reads_them(void)
     assert_problem(set, PROBLEM_WARNING, 9, "LOGNAME");
 }
 
+static void no_mailto_keeps_the_jobs_from_running(void)
+{
+    static const struct {
+        const char *value, *notify;
+        size_t warnings;
+    } cases[] = {
+        {"root admin", "{'when':'output','email':'root, admin'}"},
+        {"root\ta@x.org ,, b@x.org", "{'when':'output','email':'root, a@x.org, b@x.org'}"},
+        {"Ops <a@x.org>, root adm", "{'when':'output','email':'Ops <a@x.org>, root, adm'}"},
+        {"a@x.org # the team", "{'when':'output','email':'a@x.org'}", 1},
+        {"a@x.org (Ops), b@", "{'when':'output','email':'a@x.org'}", 1},
+        {"\" \"", "{'when':'never'}"},
+        {"/dev/null", "{'when':'never'}"},
+        {"root@", NULL, 1},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *text = g_strdup_printf("MAILTO=x\nMAILTO=%s\n@daily a\n", cases[i].value);
+        g_autoptr(JobSet) set = crontab(text);
+        assert_problem_count(set, PROBLEM_ERROR, 0);
+        assert_problem_count(set, PROBLEM_WARNING, cases[i].warnings);
+        assert_key(set, 0, "notify", cases[i].notify);
+    }
+}
+
 static void the_special_variables_become_keys(void)
 {
     g_autoptr(JobSet) set =
@@ -311,6 +335,7 @@ int main(int argc, char **argv)
     ADD_TEST(line_ends_tabs_and_a_byte_order_mark_change_nothing);
     ADD_TEST(a_bare_percent_starts_the_input_and_an_escaped_one_does_not);
     ADD_TEST(a_line_sees_the_variables_above_it_as_cron_reads_them);
+    ADD_TEST(no_mailto_keeps_the_jobs_from_running);
     ADD_TEST(the_special_variables_become_keys);
     ADD_TEST(system_crontabs_have_a_user_column);
     ADD_TEST(a_line_parked_on_31_february_has_no_schedule);
