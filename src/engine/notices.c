@@ -166,6 +166,12 @@ static void recover(Turn *turn, const Happening *happening)
         tell(turn, happening, EVENT_RECOVERY, trouble);
 }
 
+/* It could not start, or was killed or lost. Under cron, the complaint about that is output. */
+static bool had_no_say(const Run *run)
+{
+    return run->exit_code < 0;
+}
+
 void notices_of_run(Turn *turn, const Job *job, const Run *run)
 {
     bool asks = run->state == RUN_NEEDS_CONFIRMATION, failed = run_state_is_failure(run->state);
@@ -179,7 +185,7 @@ void notices_of_run(Turn *turn, const Job *job, const Run *run)
         tell(turn, &happening, EVENT_OUTPUT, NULL);
     else if (when == NOTIFY_FAILURE && asks)
         fail(turn, &happening, SORT_QUESTION);
-    else if (when == NOTIFY_FAILURE && failed)
+    else if (failed && (when == NOTIFY_FAILURE || (when == NOTIFY_OUTPUT && had_no_say(run))))
         fail(turn, &happening, run->state == RUN_FINISHED_WITH_ERRORS ? SORT_ERRORS : SORT_FAILED);
     if (run->state == RUN_SUCCEEDED)
         recover(turn, &happening);

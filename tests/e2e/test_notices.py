@@ -96,6 +96,16 @@ def test_a_crontab_mails_all_of_its_output_and_only_when_there_is_some(duly):
     assert text_of(message).split("\n") == [*map(str, range(1, 30001)), ""]
 
 
+def test_mailto_hears_once_of_a_command_that_cannot_start(duly, smtp):
+    smtp.use_for(duly)
+    duly("apply", duly.write("my.crontab", "MAILTO=a@example.org\nSHELL=/no/sh\n@yearly true\n"))
+    [name] = duly.jobs()
+    duly.run(name, status=1)
+    duly.run(name, status=1)
+    assert smtp.recipients == ["a@example.org"]
+    assert "/no/sh" in text_of(smtp.messages[0])
+
+
 def test_with_no_way_to_send_nothing_piles_up_and_the_job_is_named(duly):
     duly.apply(a={"command": "false"}, quiet={"command": "false", "notify": "never"})
     duly.run("a", status=1)
