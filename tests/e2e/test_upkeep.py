@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from harness import wait_for
+from mail_server import text_of
 
 HOUSEKEEPING = "duly.housekeeping"
 
@@ -75,3 +76,45 @@ def test_systemd_hears_of_readiness_of_progress_and_of_stopping(duly):
         service.terminate()
         assert b"STOPPING=1" in iter(lambda: systemd.recv(100), None)
         service.finish()
+
+
+def ping_path(api, *arguments):
+    return "/" + api.duly("ping", "remote", *arguments).stdout.strip().removeprefix(api.url)
+
+
+def test_pings_report_start_failure_and_recovery_and_silence_is_a_failure(any_api, smtp):
+    api, duly = any_api, any_api.duly
+    smtp.use_for(duly)
+    job = {"ping": True, "notify": {"email": "ops@example.org"}}
+    duly.apply(remote=job | {"schedule": "@yearly"})
+    path = ping_path(api)
+    api("GET", path + "/start", role=None)
+    assert duly.states("remote") == ["running"]
+    api("POST", path + "/fail?message=disk+full", b"any body", role=None)
+    assert [(run["state"], run["message"]) for run in duly.runs("remote")] == [
+        ("failed", "disk full")]
+    api("HEAD", path, role=None)
+    smtp.wait_for(2)
+
+    duly.apply(remote=job | {"schedule": "every 1s", "grace": "1s"})
+    assert "No ping came" in text_of(smtp.wait_for(3)[2])
+    assert [subject.split("remote ")[1] for subject in smtp.subjects] == [
+        "failed", "has recovered", "failed"]
+    assert path.split("/")[-1] not in api.service.log + duly("audit", "--json").stdout
+
+
+def test_an_address_ends_when_it_is_renewed_or_its_job_is_no_longer_that_ping(api):
+    ping = {"ping": True, "schedule": "@yearly"}
+    api.duly.apply(remote=ping)
+    old, path = ping_path(api), ping_path(api, "--renew")
+    api("GET", old, role=None, status=404)
+    api("GET", path + "/stop", role=None, status=404)
+    api.duly.apply(remote={"command": "true", "schedule": "@yearly"})
+    api("GET", path, role=None, status=404)
+
+    api.duly.apply(remote=ping)
+    path = ping_path(api)
+    api.duly("remove", "remote")
+    api.duly.apply(remote=ping)
+    api("GET", path, role=None, status=404)
+    assert api.duly.runs("remote") == []
