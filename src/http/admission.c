@@ -3,6 +3,8 @@
 #include "base/text.h"
 #include "http/reply.h"
 
+#include <event2/http_struct.h>
+
 #define PLAIN_HTTP_PORT 80
 #define HEADER_NAME_CHARACTERS G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "!#$%&'*+-.^_`|~"
 
@@ -36,7 +38,9 @@ static const char *framing_fault(const Exchange *exchange)
         return "a body has either a Content-Length in digits or Transfer-Encoding: chunked";
     if (g_str_equal(exchange->method, "HEAD") && (coding || (length && !consists_of(length, "0"))))
         return "a HEAD has no body";
-    return exchange_header(exchange, "Host") ? NULL : "Host is missing";
+    /* Load balancers check health in HTTP/1.0, which needs no Host. A browser always sends one. */
+    bool needs_host = exchange->request->minor > 0;
+    return !needs_host || exchange_header(exchange, "Host") ? NULL : "Host is missing";
 }
 
 bool admission_check_framing(Exchange *exchange)
@@ -48,7 +52,7 @@ bool admission_check_framing(Exchange *exchange)
 
 static GUri *requested_site(const Exchange *exchange)
 {
-    const char *host = exchange_header(exchange, "Host");
+    const char *given = exchange_header(exchange, "Host"), *host = given ? given : "localhost";
     g_autofree char *url = g_strconcat(exchange->is_tls ? "https://" : "http://", host, NULL);
     return strpbrk(host, "/@?#%") ? NULL : g_uri_parse(url, G_URI_FLAGS_SCHEME_NORMALIZE, NULL);
 }
