@@ -1,5 +1,14 @@
-core_sources += files('clock.c', 'duration.c', 'error.c', 'json.c', 'library.c', 'path.c', 'text.c')
-core_sources += files('mask.c')
-core_sources += files('address.c', 'curl.c')
-core_sources += files('folder.c')
-core_sources += files('file.c')
+core_sources += files(
+  'address.c',
+  'clock.c',
+  'curl.c',
+  'duration.c',
+  'error.c',
+  'file.c',
+  'folder.c',
+  'json.c',
+  'library.c',
+  'mask.c',
+  'path.c',
+  'text.c',
+)

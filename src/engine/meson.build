@@ -1,7 +1,28 @@
-core_sources += files('call.c', 'catalog.c', 'claim.c', 'control.c', 'edit.c', 'ending.c',
-                      'engine.c', 'enqueue.c', 'fire.c', 'followers.c', 'lane.c', 'presence.c',
-                      'recover.c', 'report.c', 'reschedule.c', 'turn.c', 'waiting.c')
-core_sources += files('expectations.c', 'inbox.c', 'pings.c', 'retention.c')
-core_sources += files('audit.c')
-core_sources += files('audience.c', 'notices.c', 'outbox.c')
-core_sources += files('step.c')
+core_sources += files(
+  'audience.c',
+  'audit.c',
+  'call.c',
+  'catalog.c',
+  'claim.c',
+  'control.c',
+  'edit.c',
+  'ending.c',
+  'engine.c',
+  'enqueue.c',
+  'expectations.c',
+  'fire.c',
+  'followers.c',
+  'inbox.c',
+  'lane.c',
+  'notices.c',
+  'outbox.c',
+  'pings.c',
+  'presence.c',
+  'recover.c',
+  'report.c',
+  'reschedule.c',
+  'retention.c',
+  'step.c',
+  'turn.c',
+  'waiting.c',
+)

@@ -1,11 +1,24 @@
-core_sources += files('account.c', 'command.c', 'commands.c', 'environment.c', 'kinds.c')
-core_sources += files('keyring.c', 'secrets.c', 'task.c', 'tasks.c')
-core_sources += files('facts.c', 'http/client.c', 'http/headers.c', 'http/reply.c',
-                      'http/requests.c', 'http/tokens.c')
-core_sources += files('transfer.c')
-subdir('export')
+core_sources += files(
+  'account.c',
+  'command.c',
+  'commands.c',
+  'environment.c',
+  'facts.c',
+  'housekeeping.c',
+  'http/client.c',
+  'http/headers.c',
+  'http/reply.c',
+  'http/requests.c',
+  'http/tokens.c',
+  'keyring.c',
+  'kinds.c',
+  'secrets.c',
+  'sodium.c',
+  'task.c',
+  'tasks.c',
+  'transfer.c',
+)
 subdir('database')
-subdir('mail')
-core_sources += files('sodium.c')
-core_sources += files('housekeeping.c')
+subdir('export')
 subdir('import')
+subdir('mail')

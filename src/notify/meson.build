@@ -1,2 +1,10 @@
-core_sources += files('courier.c', 'letter.c', 'mailer.c', 'message.c', 'sending.c', 'sendmail.c',
-                      'smtp.c', 'webhook.c')
+core_sources += files(
+  'courier.c',
+  'letter.c',
+  'mailer.c',
+  'message.c',
+  'sending.c',
+  'sendmail.c',
+  'smtp.c',
+  'webhook.c',
+)

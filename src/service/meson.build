@@ -1,12 +1,46 @@
-core_sources += files('agenda.c', 'config.c', 'files.c', 'home.c', 'jobs_apply.c', 'jobs_control.c',
-                      'jobs_read.c', 'jobs_write.c', 'machine.c', 'node.c', 'operations.c',
-                      'preview.c', 'request.c', 'runs.c', 'saving.c', 'service.c', 'status.c',
-                      'views.c', 'watch.c', 'why.c')
-core_sources += files('copying.c', 'secrets.c', 'uploads.c')
-core_sources += files('calling.c', 'parameters.c')
-core_sources += files('attempts.c', 'audit.c', 'credentials.c', 'links.c', 'passwords.c',
-                      'sessions.c', 'tokens.c', 'users.c')
-core_sources += files('built_in.c', 'doctor.c', 'pings.c')
-core_sources += files('finder.c')
-core_sources += files('notices.c', 'postman.c')
-core_sources += files('api.c', 'changes.c', 'monitoring.c', 'openapi.c', 'remote.c')
+core_sources += files(
+  'agenda.c',
+  'api.c',
+  'attempts.c',
+  'audit.c',
+  'built_in.c',
+  'calling.c',
+  'changes.c',
+  'config.c',
+  'copying.c',
+  'credentials.c',
+  'doctor.c',
+  'files.c',
+  'finder.c',
+  'home.c',
+  'jobs_apply.c',
+  'jobs_control.c',
+  'jobs_read.c',
+  'jobs_write.c',
+  'links.c',
+  'machine.c',
+  'monitoring.c',
+  'node.c',
+  'notices.c',
+  'openapi.c',
+  'operations.c',
+  'parameters.c',
+  'passwords.c',
+  'pings.c',
+  'postman.c',
+  'preview.c',
+  'remote.c',
+  'request.c',
+  'runs.c',
+  'saving.c',
+  'secrets.c',
+  'service.c',
+  'sessions.c',
+  'status.c',
+  'tokens.c',
+  'uploads.c',
+  'users.c',
+  'views.c',
+  'watch.c',
+  'why.c',
+)

@@ -1,4 +1,17 @@
-core_sources += files('connection.c', 'describe.c', 'load.c', 'mysql.c', 'mysql_address.c',
-  'parameters.c', 'postgres.c', 'scanner.c', 'sqlite.c')
-core_sources += files('backup.c', 'backup_folder.c', 'dump.c', 'precondition.c', 'rehearsal.c',
-  'script.c')
+core_sources += files(
+  'backup.c',
+  'backup_folder.c',
+  'connection.c',
+  'describe.c',
+  'dump.c',
+  'load.c',
+  'mysql.c',
+  'mysql_address.c',
+  'parameters.c',
+  'postgres.c',
+  'precondition.c',
+  'rehearsal.c',
+  'scanner.c',
+  'script.c',
+  'sqlite.c',
+)

@@ -1,3 +1,10 @@
-core_sources += files('checkpoint.c', 'draft.c', 'escape.c', 'export.c', 'layout.c', 'pages.c',
-  'target.c')
-core_sources += files('template_facts.c')
+core_sources += files(
+  'checkpoint.c',
+  'draft.c',
+  'escape.c',
+  'export.c',
+  'layout.c',
+  'pages.c',
+  'target.c',
+  'template_facts.c',
+)

@@ -1,1 +1,5 @@
-core_sources += files('form.c', 'mail.c', 'post.c')
+core_sources += files(
+  'form.c',
+  'mail.c',
+  'post.c',
+)
