@@ -72,18 +72,14 @@ static void add_job_row(Cli *cli G_GNUC_UNUSED, json_t *job, void *table)
     table_add(table, DIM, about->str);
 }
 
-static void add_json(Cli *cli G_GNUC_UNUSED, json_t *job, void *list)
-{
-    json_list_add(list, job);
-}
-
 static ExitStatus list(Cli *cli)
 {
     JsonList jobs = {0};
     g_autoptr(Table) table =
         table_new((const char *[]){"JOB", "SCHEDULE", "NEXT", "LAST RUN", "ABOUT", NULL});
     if (!cli_each_item(cli, "jobs.list", json_pack("{so*}", "tags", cli_value(cli, "tag")), 0,
-                       cli->json ? add_json : add_job_row, cli->json ? (void *)&jobs : table))
+                       cli->json ? present_as_json : add_job_row,
+                       cli->json ? (void *)&jobs : table))
         return cli->failure;
     if (cli->json)
         json_list_end(&jobs);

@@ -175,3 +175,8 @@ void present_run_in_full(Cli *cli, const json_t *run)
     for (size_t i = 0; i < json_array_size(errors); i++)
         present_fact(i ? "" : "Errors", "%s", json_string_value(json_array_get(errors, i)));
 }
+
+void present_as_json(Cli *cli G_GNUC_UNUSED, json_t *item, void *list)
+{
+    json_list_add(list, item);
+}

@@ -30,3 +30,6 @@ void present_fact(const char *label, const char *format, ...) G_GNUC_PRINTF(2, 3
 
 /* All that runs.show returns. */
 void present_run_in_full(Cli *cli, const json_t *run);
+
+/* For cli_each_item, with a JsonList. */
+void present_as_json(Cli *cli, json_t *item, void *list);

@@ -85,11 +85,6 @@ static void add_run_row(Cli *cli, json_t *item, void *table)
     table_add(table, PLAIN, details);
 }
 
-static void add_json(Cli *cli G_GNUC_UNUSED, json_t *item, void *list)
-{
-    json_list_add(list, item);
-}
-
 static ExitStatus show_run(Cli *cli, int64_t id)
 {
     g_autoptr(json_t) shown = cli_call(cli, "runs.show", json_pack("{sI}", "run", (json_int_t)id));
@@ -119,7 +114,8 @@ static ExitStatus list_runs(Cli *cli)
     g_autoptr(Table) table =
         table_new((const char *[]){"RUN", "JOB", "STATE", "DUE", "TOOK", "MESSAGE", NULL});
     if (!cli_each_item(cli, "runs.list", filter, cli_count(cli, "limit", DEFAULT_RUNS_LISTED),
-                       cli->json ? add_json : add_run_row, cli->json ? (void *)&list : table))
+                       cli->json ? present_as_json : add_run_row,
+                       cli->json ? (void *)&list : table))
         return cli->failure;
     if (cli->json)
         json_list_end(&list);
