@@ -53,7 +53,7 @@ ExitStatus accounts_act(Cli *cli, const char *operation, json_t *input, const ch
 static const Option USER_OPTIONS[] = {{"role", OPTION_TEXT, "ROLE", ROLE_HELP}, {NULL}};
 
 static const Option TOKEN_OPTIONS[] = {
-    {"role", OPTION_TEXT, "ROLE", ROLE_HELP},
+    {"role", OPTION_TEXT, "ROLE", ROLE_HELP "; or tick or worker, which can do nothing else"},
     {"expires", OPTION_TEXT, "DURATION", "How long the token works (default: never expires)"},
     {NULL},
 };

@@ -25,7 +25,7 @@ static ExitStatus list(Cli *cli)
 static ExitStatus create(Cli *cli)
 {
     if (!cli_text(cli, "role"))
-        return cli_usage_error(cli, MESSAGE_ROLE_IS_MISSING);
+        return cli_usage_error(cli, MESSAGE_ROLE_IS_MISSING "; or --role tick or --role worker");
     g_autoptr(json_t) token =
         cli_call(cli, "tokens.create",
                  json_pack("{so so so*}", "name", json_text(cli->arguments[1]), "role",

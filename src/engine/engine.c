@@ -2,6 +2,7 @@
 
 #include "engine/claim.h"
 #include "engine/step.h"
+#include "store/offers.h"
 
 /* Output and progress wait this long for a commit. */
 #define NEWS_DELAY_US (200 * DULY_MILLISECOND)
@@ -21,6 +22,8 @@ Engine *engine_new(const Scheduler *scheduler, const Clock *clock, Executor *exe
     engine->clock = clock;
     engine->executor = executor;
     engine->process = process_copy(&options->process);
+    if (engine->process->role == ROLE_APP)
+        engine->process->offer_id = offer_id_of(engine->process);
     engine->options = *options;
     engine->options.process = *engine->process;
     engine->options.boot = g_strdup(options->boot);
@@ -192,6 +195,20 @@ void engine_abort(Engine *engine, const char *reason)
         ((Call *)link->data)->must_stop = true;
         stop_if_asked(engine, link->data);
     }
+}
+
+void engine_set_offer(Engine *engine, Offer offer)
+{
+    Process changed = *engine->process;
+    changed.offer = offer;
+    changed.offer_id = offer_id_of(&changed);
+    Offer old = engine->process->offer;
+    engine->options.process.offer = engine->process->offer =
+        (Offer){json_incref(offer.handlers), json_incref(offer.values)};
+    engine->options.process.offer_id = engine->process->offer_id = changed.offer_id;
+    json_decref(old.handlers);
+    json_decref(old.values);
+    engine->has_more = true;
 }
 
 void engine_reload(Engine *engine)

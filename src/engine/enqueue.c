@@ -102,6 +102,15 @@ static bool enqueue_for_target(Turn *turn, const Job *job, const JobRecord *reco
     return !refusal;
 }
 
+/* An application is no node for the jobs that it would never take, nor a service for a handler. */
+static bool is_node_for(const Turn *turn, const Process *taker, const Job *job)
+{
+    g_auto(Lane) lane = lane_of_job(job);
+    if (taker->offer_id || lane_needs_app(&lane))
+        return lane_fit(&lane, taker, &turn->catalog->settings) > FIT_WRONG_HOST;
+    return hosts_match(job->hosts, taker->node, taker->tags);
+}
+
 /* With no live node that matches, one run waits for whichever comes first. */
 static GPtrArray *targets_of(Turn *turn, const Job *job)
 {
@@ -109,7 +118,7 @@ static GPtrArray *targets_of(Turn *turn, const Job *job)
     const GPtrArray *takers = turn_takers(turn);
     for (guint i = 0; i < takers->len; i++) {
         const Process *taker = takers->pdata[i];
-        if (hosts_match(job->hosts, taker->node, taker->tags) &&
+        if (is_node_for(turn, taker, job) &&
             !g_ptr_array_find_with_equal_func(names, taker->node, g_str_equal, NULL))
             g_ptr_array_add(names, taker->node);
     }

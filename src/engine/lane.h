@@ -12,10 +12,14 @@ typedef struct {
     const char *hosts;   /* the job's `hosts`, separated by spaces; none if there is a node */
     const char *handler; /* or "" */
     bool needs_key;      /* its job uses secrets */
+    const char *values;  /* the application's that its job uses, separated by spaces */
     char **parts;
 } Lane;
 
 char *lane_of_run(const Run *run, const Job *job);
+
+/* The lane of a run that is tied to no node. */
+Lane lane_of_job(const Job *job);
 
 Lane lane_parse(const char *text);
 void lane_clear(Lane *lane);
@@ -24,11 +28,15 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Lane, lane_clear)
 /* From the worst fit to the best. */
 typedef enum {
     FIT_WRONG_EXECUTOR,
+    FIT_NOT_OFFERED, /* an application, but without the handler or a value */
     FIT_WRONG_HOST,
     FIT_WRONG_GROUP,
     FIT_NO_KEY,
     FIT_GOOD
 } LaneFit;
+
+/* Whether only an application or a worker can take its runs. */
+bool lane_needs_app(const Lane *lane);
 
 LaneFit lane_fit(const Lane *lane, const Process *process, const Settings *settings);
 

@@ -1,5 +1,12 @@
 #include "engine/presence.h"
 
+#include "store/offers.h"
+
+int64_t app_presence_us(const Settings *settings)
+{
+    return MAX(TICK_PRESENCE_US, MIN(settings->app_interval_us, OFFER_KEPT_US) / 2 * 5);
+}
+
 bool process_is_neighbour(const Turn *turn, const Process *process)
 {
     return g_str_equal(process->place, turn->neighbours->place);
@@ -13,15 +20,28 @@ bool process_is_live(const Turn *turn, const Process *process)
            turn->neighbours->is_alive(turn->neighbours, process->id);
 }
 
+static void add_applications(Turn *turn)
+{
+    g_autoptr(GPtrArray) offers = store_offers_list(turn->db, turn->now);
+    for (guint i = 0; i < offers->len; i++) {
+        const Process *maker = offers->pdata[i];
+        if (maker->role == ROLE_APP &&
+            turn->now - maker->seen_at <= app_presence_us(&turn->catalog->settings))
+            g_ptr_array_add(turn->takers, process_copy(maker));
+    }
+}
+
 GPtrArray *turn_takers(Turn *turn)
 {
     if (turn->takers)
         return turn->takers;
     turn->takers = store_processes_list(turn->db);
     for (guint i = turn->takers->len; i-- > 0;) {
-        const Process *process = turn->takers->pdata[i];
+        Process *process = turn->takers->pdata[i];
         if (process->draining || process->role == ROLE_WAIT || !process_is_live(turn, process))
             g_ptr_array_remove_index(turn->takers, i);
+        else
+            store_offers_fill(turn->db, process);
     }
     g_autoptr(GPtrArray) nodes = store_nodes_list(turn->db);
     for (guint i = 0; i < nodes->len; i++) {
@@ -34,6 +54,7 @@ GPtrArray *turn_takers(Turn *turn)
         if (turn->now - node->ticked_at <= TICK_PRESENCE_US)
             g_ptr_array_add(turn->takers, process_copy(&tick));
     }
+    add_applications(turn);
     return turn->takers;
 }
 
@@ -48,6 +69,8 @@ bool presence_join(Turn *turn, const Process *self, const GPtrArray *processes, 
                              "with --node or DULY_NODE",
                              self->node, other->host);
     }
+    if (self->offer_id)
+        store_offers_put(turn->db, self);
     store_processes_put(turn->db, self);
     g_clear_pointer(&turn->takers, g_ptr_array_unref);
     turn->notify = true;

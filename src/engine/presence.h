@@ -11,14 +11,20 @@
 /* A node counts as live for this long after a tick, so that a cron tick each minute keeps it so. */
 #define TICK_PRESENCE_US (150 * DULY_SECOND)
 
+/* An application counts as live for this long after a check: TICK_PRESENCE_US, or more if
+ * `app.interval` is long. */
+int64_t app_presence_us(const Settings *settings);
+
 bool process_is_neighbour(const Turn *turn, const Process *process);
 
 /* Seen lately and, if it is a neighbour, not dead. */
 bool process_is_live(const Turn *turn, const Process *process);
 
 /* The processes that take new work: the live ones that are not draining and, with the id 0, one for
- * each node that ticks. Borrowed from the turn. */
+ * each node that ticks and each application that checks. They have their offers. Borrowed from the
+ * turn. */
 GPtrArray *turn_takers(Turn *turn);
 
-/* Writes `self` into the store, unless a live process on another host has its node's name. */
+/* Writes `self` and its offer into the store, unless a live process on another host has its node's
+ * name. */
 bool presence_join(Turn *turn, const Process *self, const GPtrArray *processes, GError **error);

@@ -63,18 +63,20 @@ static Process *stamped_process(Engine *engine, const Step *step)
     return process;
 }
 
-static bool is_listed(const GPtrArray *processes, int64_t id)
+static bool is_listed(const GPtrArray *processes, const Process *self)
 {
-    for (guint i = 0; i < processes->len; i++)
-        if (((const Process *)processes->pdata[i])->id == id)
-            return true;
+    for (guint i = 0; i < processes->len; i++) {
+        const Process *listed = processes->pdata[i];
+        if (listed->id == self->id)
+            return listed->offer_id == self->offer_id;
+    }
     return false;
 }
 
 static bool join(Engine *engine, Step *step, GError **error)
 {
     const Process *process = stamped_process(engine, step);
-    if (is_listed(step->processes, process->id))
+    if (is_listed(step->processes, process))
         return true;
     if (!presence_join(&step->turn, process, step->processes, error))
         return false;

@@ -32,6 +32,9 @@
  * entry over 2,704 bytes. */
 #define JOB_MAX_HOSTS 2000
 
+/* All of Job.app_values, which goes into the same index. */
+#define JOB_MAX_APP_VALUES 250
+
 #define JOB_DEFAULT_GROUP "default"
 #define JOB_DATA_GROUP "data" /* of exports, imports and backups */
 
@@ -176,8 +179,13 @@ typedef struct {
 
     Command command;
     HttpJob http;
-    const char *handler;                    /* its name, or NULL */
-    const json_t *handler_args;             /* a mapping, or NULL */
+    const char *handler;        /* its name, or NULL */
+    const json_t *handler_args; /* a mapping, or NULL */
+    struct {
+        const char *user; /* the application's own, or NULL */
+        TextOrSecret password;
+    } as;
+    const char *app_values; /* the names in its ${app.NAME}, separated by spaces; or NULL */
     const char *user, *dir, *input, *shell; /* or NULL; `input` is the key `stdin` */
     Remote remote;                          /* an import's source or an export's target */
     json_t *env;                            /* names to text or secrets, in order, or NULL */

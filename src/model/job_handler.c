@@ -24,3 +24,11 @@ const Key HANDLER_KEYS[] = {
     {"args", read_args, "What it is called with", STORED_IN(handler_args)},
     {NULL},
 };
+
+const Key AS_KEYS[] = {
+    {"user", read_line, "The application's own user", STORED_IN(as.user), .most = JOB_MAX_LABEL,
+     .required = true},
+    {"password", read_text_or_secret, "That user's password", STORED_IN(as.password),
+     .most = JOB_MAX_TEXT},
+    {NULL},
+};

@@ -37,6 +37,13 @@ static const char *needs_process(const json_t *definition, const json_t *value)
     return fits ? NULL : "applies only to a job with a command or a precondition, or to a backup";
 }
 
+static const char *needs_handler(const json_t *definition, const json_t *value G_GNUC_UNUSED)
+{
+    return definition_kind(definition) && !definition_has(definition, "handler")
+               ? "applies only to a job with a handler; a command's account is its `user`"
+               : NULL;
+}
+
 static const char *dir_misfit(const json_t *definition, const json_t *value)
 {
     return definition_has(definition, "handler") ? needs_process(definition, value) : NULL;
@@ -111,6 +118,8 @@ const Key JOB_KEYS[] = {
      .misfit = needs_command},
     {"user", read_line, "The account that it runs as", STORED_IN(user), .most = JOB_MAX_LABEL,
      .misfit = needs_command},
+    {"as", read_mapping, "The application's user that a handler acts as", .members = AS_KEYS,
+     .misfit = needs_handler},
     {"dir", read_dir, "The folder that it runs in, and that its paths start from", STORED_IN(dir),
      .most = PATH_MAX, .misfit = dir_misfit},
     {"env", read_env, "Environment variables", .misfit = needs_process},

@@ -72,7 +72,7 @@ void part_check_facts(const Part *part, const char *text, Escape escape, char de
 
 /* job_handler.c */
 PartReader read_any_json; /* stores the json_t */
-extern const Key HANDLER_KEYS[];
+extern const Key HANDLER_KEYS[], AS_KEYS[];
 
 /* job_rules.c */
 PartReader read_enabled, read_name, read_after, read_retry;

@@ -49,6 +49,31 @@ static bool read_duration(const char *text, void *member, GError **error)
     return true;
 }
 
+static bool read_interval(const char *text, void *member, GError **error)
+{
+    int64_t interval_us = INTERVAL_OFF;
+    if (g_ascii_strcasecmp(text, "exact") == 0)
+        interval_us = INTERVAL_EXACT;
+    else if (strcmp(text, "0") != 0 && g_ascii_strcasecmp(text, "off") != 0 &&
+             (!duration_parse(text, &interval_us, NULL) ||
+              (interval_us > 0 && interval_us < DULY_SECOND)))
+        return error_set(error, DULY_ERROR_INVALID,
+                         "\"%.40s\" is not exact, a duration from 1s with its unit, or 0 for off",
+                         text);
+    *(int64_t *)member = interval_us;
+    return true;
+}
+
+static bool read_app_mode(const char *text, void *member, GError **error)
+{
+    g_autofree char *lower = g_ascii_strdown(text, -1);
+    int index = text_index(lower, (const char *const[]){"request", "timer", NULL});
+    if (index < 0)
+        return error_set(error, DULY_ERROR_INVALID, "\"%.40s\" is neither request nor timer", text);
+    *(AppMode *)member = index;
+    return true;
+}
+
 static bool read_count(const char *text, void *member, GError **error)
 {
     return g_ascii_string_to_signed(text, 10, 1, INT32_MAX, member, NULL) ||
@@ -89,6 +114,12 @@ const Setting SETTINGS[] = {
      read_public_url, offsetof(Settings, public_url)},
     {"use_service", "on", "Whether `executor: service` jobs run only in duly serve", read_switch,
      offsetof(Settings, use_service)},
+    {"service.interval", "exact", "How often a service checks: exact, a duration, or 0 for never",
+     read_interval, offsetof(Settings, service_interval_us)},
+    {"app.mode", "request", "Whether an application checks after a request or on a timer",
+     read_app_mode, offsetof(Settings, app_mode)},
+    {"app.interval", "60s", "How often an application checks: exact, a duration, or 0 for never",
+     read_interval, offsetof(Settings, app_interval_us)},
     {"tick.budget", "50s", "How long a tick goes on starting work", read_duration,
      offsetof(Settings, tick_budget_us)},
     {"tick.max_jobs", "none", "The most runs that one tick works on", read_limit,
@@ -97,6 +128,10 @@ const Setting SETTINGS[] = {
      offsetof(Settings, tick_chunks)},
     {"chunk.size", "500", "Items for each call of jobs that name no chunk size", read_count,
      offsetof(Settings, chunk_size)},
+    {"trigger.sample", "1", "A page trigger acts on one request in this many", read_count,
+     offsetof(Settings, trigger_sample)},
+    {"trigger.pixel", "off", "Whether the 1x1 image is served", read_switch,
+     offsetof(Settings, trigger_pixel)},
     {"mail.url", "", "The SMTP server; without one, the host's sendmail", read_mail_url,
      offsetof(Settings, mail.url)},
     {"mail.from", "", "The sender of mail", read_mail_from, offsetof(Settings, mail.from)},

@@ -9,10 +9,23 @@ typedef struct {
     int64_t runs_us, files_us, run_count;
 } Keep;
 
+/* An interval is one of these, or a duration of a second or more. */
+#define INTERVAL_EXACT (-1)
+#define INTERVAL_OFF 0
+
+typedef enum {
+    APP_MODE_REQUEST,
+    APP_MODE_TIMER
+} AppMode;
+
 typedef struct {
     char timezone[64];
     char public_url[256]; /* without a slash at its end; empty if it is not set */
     bool use_service;
+    int64_t service_interval_us, app_interval_us;
+    AppMode app_mode;
+    int64_t trigger_sample;
+    bool trigger_pixel;
     int64_t tick_budget_us;
     int64_t tick_max_jobs, tick_chunks; /* 0 for no limit */
     int64_t chunk_size;

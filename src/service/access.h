@@ -15,14 +15,17 @@
 
 #include "service/service.h"
 
-/* Each role up to ROLE_LOCAL may do all that those before it may. */
+/* Each role may do all that those before it may, but for the two that only tokens have: those may
+ * call only their own operations, which nobody else below an admin may. */
 typedef enum {
-    ROLE_UNDECLARED, /* nobody may call an operation that declares no role */
-    ROLE_PUBLIC,     /* anyone, with no credentials */
-    ROLE_VIEWER,     /* reads, but not the parts of definitions that can hold passwords */
-    ROLE_OPERATOR,   /* runs, cancels, confirms, pauses, switches on and off */
-    ROLE_ADMIN,      /* defines jobs, which is running code; settings, secrets, accounts */
-    ROLE_LOCAL,      /* a process that has opened the store itself */
+    ROLE_UNDECLARED,   /* nobody may call an operation that declares no role */
+    ROLE_PUBLIC,       /* anyone, with no credentials */
+    ROLE_TICK_TOKEN,   /* makes due work happen */
+    ROLE_WORKER_TOKEN, /* offers handlers, and carries out their runs */
+    ROLE_VIEWER,       /* reads, but not the parts of definitions that can hold passwords */
+    ROLE_OPERATOR,     /* runs, cancels, confirms, pauses, switches on and off */
+    ROLE_ADMIN,        /* defines jobs, which is running code; settings, secrets, accounts */
+    ROLE_LOCAL,        /* a process that has opened the store itself */
 } Role;
 
 /* By Role, ending with NULL. */

@@ -1,8 +1,8 @@
 /* Calling an operation: its role, its input, its transaction. */
 #include "service/operations.h"
 
-const char *const ROLE_NAMES[] = {"undeclared", "public", "viewer", "operator",
-                                  "admin",      "local",  NULL};
+const char *const ROLE_NAMES[] = {"undeclared", "public", "tick",  "worker", "viewer",
+                                  "operator",   "admin",  "local", NULL};
 
 const Operation *operation_find(const char *name, GError **error)
 {
@@ -17,7 +17,9 @@ bool operation_admits(const Operation *operation, const Identity *identity, GErr
 {
     if (operation->role == ROLE_UNDECLARED)
         return error_set(error, DULY_ERROR_FORBIDDEN, "%s declares no role", operation->name);
-    if (identity->role >= operation->role)
+    bool is_narrow = operation->role == ROLE_TICK_TOKEN || operation->role == ROLE_WORKER_TOKEN;
+    if (identity->role == operation->role ||
+        identity->role >= (is_narrow ? ROLE_ADMIN : operation->role))
         return true;
     if (identity->role <= ROLE_PUBLIC)
         return error_set(error, DULY_ERROR_UNAUTHENTICATED,

@@ -95,13 +95,15 @@ bool access_check_session(Service *service, const char *secret, Identity *identi
     return check(service->scheduler.db, CREDENTIAL_SESSION, secret, identity, error);
 }
 
-const char *request_role(const Request *request, GError **error)
+const char *request_role(const Request *request, bool is_for_token, GError **error)
 {
     const char *typed = json_member_text(request->input, "role");
-    for (Role role = ROLE_VIEWER; role <= ROLE_ADMIN; role++)
+    for (Role role = is_for_token ? ROLE_TICK_TOKEN : ROLE_VIEWER; role <= ROLE_ADMIN; role++)
         if (g_ascii_strcasecmp(typed, ROLE_NAMES[role]) == 0)
             return ROLE_NAMES[role];
     g_autofree char *shown = g_utf8_make_valid(typed, (gssize)strnlen(typed, IDENTITY_MAX_NAME));
-    error_set(error, DULY_ERROR_INVALID, "the role \"%s\" is not viewer, operator or admin", shown);
+    error_set(error, DULY_ERROR_INVALID, "the role \"%s\" is not %s", shown,
+              is_for_token ? "viewer, operator, admin, tick or worker"
+                           : "viewer, operator or admin");
     return NULL;
 }

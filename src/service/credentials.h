@@ -17,7 +17,7 @@ char *credential_issue(Turn *turn, Credential credential);
 Credential *credential_find(Db *db, CredentialKind kind, const char *secret);
 
 /* The input's "role" as the store spells it, if it is one that accounts and tokens can have. */
-const char *request_role(const Request *request, GError **error);
+const char *request_role(const Request *request, bool is_for_token, GError **error);
 
 /* The input's "email" as the store spells it, if it is an address; and the account that has it. */
 char *request_email(const Request *request, GError **error);

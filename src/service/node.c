@@ -115,7 +115,7 @@ static bool make_engine(Node *node, int64_t id, GError **error)
     EngineOptions engine = {
         .process = {id, node->name, options->role, host,
                     (char *)node->service->scheduler.neighbours->place, getpid(), tags, groups,
-                    options->slots},
+                    options->slots, .offer = options->offer},
         .boot = boot,
         .max_runs = options->max_runs,
         .max_chunks = options->max_chunks,

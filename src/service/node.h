@@ -21,6 +21,8 @@ typedef struct {
     const char *only_job;
     int64_t last_run_id;
 
+    Offer offer; /* for ROLE_APP; engine_set_offer changes it later */
+
     /* Both optional. `trouble` gets each new failure of the store, and NULL when it is back. */
     void (*observe)(void *context, const Run *run);
     void (*trouble)(void *context, const GError *error);

@@ -57,7 +57,7 @@ json_t *tokens_create(const Request *request, GError **error)
     Turn *turn = request->turn;
     Credential token = {.kind = CREDENTIAL_TOKEN,
                         .name = (char *)json_member_text(request->input, "name"),
-                        .role = (char *)request_role(request, error),
+                        .role = (char *)request_role(request, true, error),
                         .creator = (char *)request->identity->name,
                         .created_at = turn->now};
     if (!token.role || !read_expiry(request, &token.expires_at, error) ||

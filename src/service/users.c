@@ -81,7 +81,7 @@ bool user_check_is_new(Db *db, const char *email, GError **error)
 json_t *users_add(const Request *request, GError **error)
 {
     g_autofree char *email = request_email(request, error);
-    User user = {email, email ? (char *)request_role(request, error) : NULL,
+    User user = {email, email ? (char *)request_role(request, false, error) : NULL,
                  .created_at = request->turn->now};
     if (!user.role || !user_check_is_new(request->turn->db, email, error))
         return NULL;
@@ -103,7 +103,7 @@ static bool check_an_admin_stays(const Request *request, const User *leaving, GE
 json_t *users_role(const Request *request, GError **error)
 {
     g_autoptr(User) user = request_user(request, error);
-    const char *role = user ? request_role(request, error) : NULL;
+    const char *role = user ? request_role(request, false, error) : NULL;
     if (!role)
         return NULL;
     if (g_str_equal(role, user->role))

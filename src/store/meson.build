@@ -12,6 +12,7 @@ core_sources += files(
   'mailed.c',
   'nodes.c',
   'notices.c',
+  'offers.c',
   'postgres.c',
   'postgres_batch.c',
   'postgres_bell.c',

@@ -2,7 +2,7 @@
 
 #include "store/columns.h"
 
-const char *const PROCESS_ROLE_NAMES[] = {"service", "tick", "wait", NULL};
+const char *const PROCESS_ROLE_NAMES[] = {"service", "tick", "wait", "app", "worker", NULL};
 
 #define PROCESS_COLUMNS(X)                                                                         \
     X(node, node, AS_TEXT)                                                                         \
@@ -16,7 +16,8 @@ const char *const PROCESS_ROLE_NAMES[] = {"service", "tick", "wait", NULL};
     X(draining, draining, AS_FLAG)                                                                 \
     X(started_at, started_at, AS_INTEGER)                                                          \
     X(seen_at, seen_at, AS_INTEGER)                                                                \
-    X(lacks_key, lacks_key, AS_FLAG)
+    X(lacks_key, lacks_key, AS_FLAG)                                                               \
+    X(offer_id, offer_id, AS_INTEGER)
 
 #define PROCESS_SQL "id" PROCESS_COLUMNS(COLUMN_SQL)
 
@@ -31,6 +32,8 @@ Process *process_copy(const Process *process)
         if (COLUMNS[i].type == COLUMN_TEXT)
             *text = g_strdup(*text);
     }
+    json_incref(copy->offer.handlers);
+    json_incref(copy->offer.values);
     return copy;
 }
 
@@ -39,6 +42,8 @@ void process_free(Process *process)
     for (size_t i = 0; i < G_N_ELEMENTS(COLUMNS); i++)
         if (COLUMNS[i].type == COLUMN_TEXT)
             g_free(G_STRUCT_MEMBER(char *, process, COLUMNS[i].offset));
+    json_decref(process->offer.handlers);
+    json_decref(process->offer.values);
     g_free(process);
 }
 
@@ -60,11 +65,16 @@ void store_processes_put(Db *db, const Process *process)
     const char *sql = columns_sql(&cache,
                                   "INSERT INTO process (" PROCESS_SQL ") VALUES (%s)"
                                   " ON CONFLICT (id) DO UPDATE SET draining = excluded.draining,"
-                                  " seen_at = excluded.seen_at, lacks_key = excluded.lacks_key",
+                                  " seen_at = excluded.seen_at, lacks_key = excluded.lacks_key,"
+                                  " offer_id = excluded.offer_id",
                                   1, G_N_ELEMENTS(COLUMNS));
     DbValue values[G_N_ELEMENTS(COLUMNS)];
     columns_bind(COLUMNS, G_N_ELEMENTS(COLUMNS), process, values);
     db_execute(db, sql, (DbArguments){values, G_N_ELEMENTS(values)});
+    if (process->offer_id)
+        db_execute(db, "UPDATE offer SET seen_at = $2, lacks_key = $3 WHERE id = $1",
+                   DB_ARGS(DB_INT(process->offer_id), DB_INT(process->seen_at),
+                           DB_INT(process->lacks_key)));
 
     DulyTime ticked_at = process->role == ROLE_TICK ? process->seen_at : 0;
     db_execute(db,
@@ -86,6 +96,7 @@ void store_processes_renew_all(Db *db, DulyTime now)
     db_execute(db, "UPDATE process SET seen_at = $1", DB_ARGS(DB_INT(now)));
     db_execute(db, "UPDATE run SET suspected_at = 0 WHERE stage = 'running'", DB_NO_ARGS);
     db_execute(db, "UPDATE node SET ticked_at = $1 WHERE ticked_at > $1", DB_ARGS(DB_INT(now)));
+    db_execute(db, "UPDATE offer SET seen_at = $1 WHERE seen_at > $1", DB_ARGS(DB_INT(now)));
 }
 
 static void node_record_free(void *data)

@@ -1,15 +1,24 @@
 /* The nodes that have worked on the store, and the processes that work on it now. */
 #pragma once
 
+#include "base/json.h"
 #include "store/db.h"
 
 typedef enum {
     ROLE_SERVICE,
     ROLE_TICK,
-    ROLE_WAIT, /* `duly run --wait`, where no service is up */
+    ROLE_WAIT,   /* `duly run --wait`, where no service is up */
+    ROLE_APP,    /* an application, through the library */
+    ROLE_WORKER, /* an application, through the API; it takes its handlers' runs and nothing else */
 } ProcessRole;
 
 extern const char *const PROCESS_ROLE_NAMES[];
+
+/* What only an application can do. Each is an object that no longer changes, or NULL for none. */
+typedef struct {
+    json_t *handlers; /* names to descriptions */
+    json_t *values;   /* its keys are the names in ${app.NAME} */
+} Offer;
 
 typedef struct {
     int64_t id; /* random, and chosen by the process */
@@ -22,7 +31,9 @@ typedef struct {
     int64_t slots;       /* for each group that names none */
     bool draining;
     DulyTime started_at, seen_at;
-    bool lacks_key; /* to the store's secrets */
+    bool lacks_key;   /* to the store's secrets */
+    int64_t offer_id; /* 0 unless it is an application or a worker; the engine's to set */
+    Offer offer;      /* store_processes_list leaves it empty; see store/offers.h */
 } Process;
 
 Process *process_copy(const Process *process);

@@ -162,8 +162,15 @@ static const char VERSION_1[] =
     "  slots INTEGER NOT NULL, draining INTEGER NOT NULL, started_at INTEGER NOT NULL,"
     "  seen_at INTEGER NOT NULL, lacks_key INTEGER NOT NULL);";
 
+static const char VERSION_2[] =
+    "ALTER TABLE process ADD COLUMN offer_id INTEGER NOT NULL DEFAULT 0;"
+    "CREATE TABLE offer ("
+    "  id INTEGER PRIMARY KEY, node TEXT NOT NULL, role TEXT NOT NULL, tags TEXT NOT NULL,"
+    "  pools TEXT NOT NULL, seen_at INTEGER NOT NULL, lacks_key INTEGER NOT NULL,"
+    "  body TEXT NOT NULL);";
+
 /* Step N makes version N + 1. A step that has been released never changes. */
-static const char *const STEPS[] = {VERSION_1};
+static const char *const STEPS[] = {VERSION_1, VERSION_2};
 
 int64_t schema_version(void)
 {

@@ -39,7 +39,7 @@ def test_a_token_is_printed_once_and_alone(either):
 
 @pytest.mark.parametrize("arguments, cause", [
     (["token", "create", "a"], "give --role"),
-    (["token", "create", "a", "--role", "local"], "not viewer, operator or admin"),
+    (["token", "create", "a", "--role", "local"], "not viewer, operator, admin, tick or worker"),
     (["token", "create", "a\n", "--role", "admin"], "a token's name"),
     (["token", "create", "a", "--role", "admin", "--expires", "30"], "--expires"),
     (["token", "create", "a", "--role", "admin", "--expires", "0"], "above 0"),
