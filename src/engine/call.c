@@ -144,8 +144,9 @@ static void store_result(const Call *call, Run *run, Turn *turn, int64_t monoton
     }
     DulyTime ended_at =
         outcome->ended_monotonic_us ? origin + outcome->ended_monotonic_us : turn->now;
-    Verdict verdict = {outcome->state, ended_at, call->cursor, call->question,
-                       outcome->was_interrupted};
+    Verdict verdict = {
+        outcome->state,      ended_at, call->cursor, call->question, outcome->was_interrupted,
+        outcome->was_refused};
     ending_conclude(turn, run, call->job, &verdict);
 }
 

@@ -20,6 +20,7 @@ typedef struct {
     int64_t cpu_us, peak_memory_bytes;
     bool left_files;
     bool was_interrupted; /* it failed because its lease ended */
+    bool was_refused; /* it failed because the application will not do it, so it is not retried */
 } Outcome;
 
 typedef struct {

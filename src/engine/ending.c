@@ -172,7 +172,8 @@ void ending_conclude(Turn *turn, Run *run, const Job *job, const Verdict *verdic
 {
     RunState state = verdict->state;
     bool failed = state == RUN_FAILED || state == RUN_TIMED_OUT;
-    bool may_try_again = failed && job && !run->stop_reason && !run->dry_run;
+    bool may_try_again =
+        failed && job && !run->stop_reason && !run->dry_run && !verdict->was_refused;
     if (state == RUN_SUCCEEDED || state == RUN_FINISHED_WITH_ERRORS)
         conclude_work(turn, run, job, verdict);
     else if (state == RUN_CANCELLED && run->stop_reason)

@@ -18,6 +18,7 @@ typedef struct {
     const char *cursor;   /* there is more to do, from here */
     const char *question; /* it wants confirmation */
     bool was_interrupted; /* it failed because its node died or its lease ended */
+    bool was_refused;     /* see Outcome */
 } Verdict;
 
 /* Moves a running run on and saves it. `job` may be NULL if its definition cannot be used. */
