@@ -320,7 +320,8 @@ void claim_runs(Turn *turn, Claiming *claiming)
     for (char **name = names; *name; name++) {
         g_auto(Lane) lane = lane_parse(*name);
         g_auto(Lane) next = lane_parse(name[1]);
-        if (!process->draining && lane_fit(&lane, process, &turn->catalog->settings) == FIT_GOOD &&
+        if (!claiming->takes_none &&
+            lane_fit(&lane, process, &turn->catalog->settings) == FIT_GOOD &&
             claiming->executor->can_run(claiming->executor, &lane))
             g_ptr_array_add(lanes, *name);
         else

@@ -17,6 +17,7 @@ typedef struct {
     GPtrArray *calls; /* gets a Call for each run claimed */
     bool left_ready;  /* set if ready runs remain, which another process might take */
     bool unfinished;  /* set if more runs may be claimable than this turn has looked at */
+    bool takes_none;  /* the process is only to say what is left ready */
     bool made_way;    /* a run has given up its turn since the candidates were read */
 } Claiming;
 

@@ -30,8 +30,8 @@ Engine *engine_new(const Scheduler *scheduler, const Clock *clock, Executor *exe
     engine->options.only_job = g_strdup(options->only_job);
     engine->calls =
         g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, (GDestroyNotify)call_free);
-    if (options->max_runs || options->max_chunks)
-        engine->calls_given = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+    step_set_limits(engine, options->max_runs, options->max_chunks);
+    engine->pace.watched_since = DULY_NEVER;
     engine->zone_prints = json_object();
     engine->has_more = true;
     return engine;
@@ -66,9 +66,17 @@ static void observe(const Engine *engine, const Run *run)
         engine->options.observe(engine->options.context, run);
 }
 
+static bool outlasts_tick(const Step *step, DulyTime moment)
+{
+    return step->pace.ticked_at &&
+           moment - step->reading.now >= step->pace.tick_ends_us - step->reading.after_us;
+}
+
 static void take_over(Engine *engine, Step *step)
 {
     engine->reading = step->reading;
+    engine->pace = step->pace;
+    engine->wants_tick = false;
     engine->skew_us = step->skew_us;
     engine->wake_at = step->wake_at;
     engine->has_more = step->has_more;
@@ -90,7 +98,7 @@ static void take_over(Engine *engine, Step *step)
     }
     for (guint i = 0; i < step->news->len; i++) {
         const Run *run = step->news->pdata[i];
-        if (run->stage == STAGE_RESTING &&
+        if (run->stage == STAGE_RESTING && !outlasts_tick(step, run->wake_at) &&
             claim_is_within_limits(&engine->options, engine->calls_given, run))
             engine->rest_ends_at = MAX(engine->rest_ends_at, run->wake_at);
         observe(engine, run);
@@ -175,9 +183,18 @@ DulyTime engine_wake_at(const Engine *engine)
         return engine->retry_at;
     DulyTime wake_at = engine->has_more ? engine->reading.now : engine->wake_at;
     if (engine->file_at)
-        wake_at = MIN(wake_at, engine->process->role == ROLE_SERVICE ? engine->file_at
-                                                                     : engine->reading.now);
+        wake_at = MIN(wake_at, engine_keeps_time(engine) ? engine->file_at : engine->reading.now);
     return MIN(wake_at, time_add(engine->reading.now, news_delay_us(engine))) - engine->skew_us;
+}
+
+void engine_begin_tick(Engine *engine)
+{
+    engine->wants_tick = engine->has_more = true;
+}
+
+bool engine_keeps_time(const Engine *engine)
+{
+    return engine->pace.interval_us != INTERVAL_OFF;
 }
 
 void engine_drain(Engine *engine)
@@ -226,7 +243,7 @@ bool engine_is_idle(const Engine *engine)
 {
     return engine_call_count(engine) == 0 && !engine->has_more && !engine->retry_at &&
            (!engine->awaits_leftovers || engine->options.process.draining) &&
-           (!engine->file_at || engine->process->role == ROLE_SERVICE);
+           (!engine->file_at || engine_keeps_time(engine));
 }
 
 bool engine_has_notices_due(const Engine *engine)

@@ -36,6 +36,9 @@ typedef struct {
     /* For a tick; 0 for no limit. */
     int64_t max_runs, max_chunks;
 
+    /* For ROLE_APP: whatever the settings say, it works only after engine_begin_tick. */
+    bool only_ticks;
+
     /* For ROLE_WAIT: it fires nothing, and takes only this job's runs up to this id. */
     const char *only_job;
     int64_t last_run_id;
@@ -59,6 +62,13 @@ bool engine_step(Engine *engine, GError **error);
 /* When, by the wall clock that it was handed, the engine wants its next step. This changes with
  * each step and whenever a Call has news. */
 DulyTime engine_wake_at(const Engine *engine);
+
+/* For a service or an application: the next step fires all that is due. One that does not check by
+ * itself then also starts work, as a tick would, within the `tick.*` settings. */
+void engine_begin_tick(Engine *engine);
+
+/* Whether, as of the last step, it checks by itself, and so has reason to stay when it is idle. */
+bool engine_keeps_time(const Engine *engine);
 
 /* Nothing more is fired or started; what runs may finish. */
 void engine_drain(Engine *engine);

@@ -16,6 +16,7 @@ core_sources += files(
   'lane.c',
   'notices.c',
   'outbox.c',
+  'pace.c',
   'pings.c',
   'presence.c',
   'recover.c',

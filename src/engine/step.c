@@ -3,6 +3,7 @@
 #include "engine/claim.h"
 #include "engine/expectations.h"
 #include "engine/fire.h"
+#include "engine/pace.h"
 #include "engine/presence.h"
 #include "engine/recover.h"
 #include "engine/reschedule.h"
@@ -29,6 +30,45 @@ static bool lacks_key(Executor *executor, const Catalog *catalog)
     return fingerprint && !(executor->has_key && executor->has_key(executor, fingerprint));
 }
 
+static bool follows_settings(const Engine *engine)
+{
+    return engine->process->role == ROLE_SERVICE || engine->process->role == ROLE_APP;
+}
+
+void step_set_limits(Engine *engine, int64_t max_runs, int64_t max_chunks)
+{
+    engine->options.max_runs = max_runs;
+    engine->options.max_chunks = max_chunks;
+    g_clear_pointer(&engine->calls_given, g_hash_table_unref);
+    if (max_runs || max_chunks)
+        engine->calls_given = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+}
+
+static void set_pace(Engine *engine, Step *step)
+{
+    const Settings *settings = &step->turn.catalog->settings;
+    Pace *pace = &step->pace;
+    *pace = engine->pace;
+    if (!follows_settings(engine))
+        return;
+    if (!engine->options.only_ticks)
+        pace->interval_us = pace_interval_us(engine->process->role, settings);
+    pace->ticked_at = engine->wants_tick ? step->turn.now : MIN(pace->ticked_at, step->turn.now);
+    if (engine->wants_tick)
+        pace->tick_ends_us = time_add(step->reading.after_us, settings->tick_budget_us);
+    if (pace->interval_us != INTERVAL_OFF)
+        step_set_limits(engine, 0, 0);
+    else if (engine->wants_tick)
+        step_set_limits(engine, settings->tick_max_jobs, settings->tick_chunks);
+
+    /* It has not been watching for as long as it was only checking now and then. */
+    if (pace->interval_us != INTERVAL_EXACT)
+        pace->watched_since = DULY_NEVER;
+    else
+        pace->watched_since = MIN(pace->watched_since, step->turn.now);
+    step->turn.watched_since = pace->watched_since;
+}
+
 static bool begin(Engine *engine, Step *step, GError **error)
 {
     const Clock *clock = engine->clock;
@@ -42,8 +82,7 @@ static bool begin(Engine *engine, Step *step, GError **error)
     step->turn.news = step->news = g_ptr_array_new_with_free_func((GDestroyNotify)run_free);
     if (!engine->started_at || engine->started_at > step->turn.now)
         engine->started_at = step->turn.now;
-    if (engine->process->role == ROLE_SERVICE)
-        step->turn.watched_since = engine->started_at;
+    set_pace(engine, step);
     engine->options.process.lacks_key = lacks_key(engine->executor, step->turn.catalog);
     return true;
 }
@@ -135,6 +174,25 @@ static bool fires(const Engine *engine)
     return engine->process->role != ROLE_WAIT && !engine->options.process.draining;
 }
 
+/* A tick serves what was due when it came, or frequent jobs would keep it going. */
+static DulyTime fires_until(const Engine *engine, const Step *step)
+{
+    const Pace *pace = &step->pace;
+    if (!follows_settings(engine))
+        return engine->started_at;
+    if (pace->interval_us == INTERVAL_OFF)
+        return pace->ticked_at;
+    return MAX(MAX(engine->started_at, pace->ticked_at),
+               pace_last_check(pace->interval_us, step->turn.now));
+}
+
+static bool takes_work(const Engine *engine, const Step *step)
+{
+    return !engine->options.process.draining &&
+           (!follows_settings(engine) || step->pace.interval_us != INTERVAL_OFF ||
+            step->reading.after_us < step->pace.tick_ends_us);
+}
+
 static void fire(Engine *engine, Step *step)
 {
     Turn *turn = &step->turn;
@@ -145,18 +203,20 @@ static void fire(Engine *engine, Step *step)
         claim_clear_lock_lines(turn);
         turn->left_unfiled |= store_runs_count_unfiled(turn->db, 1) > 0;
     }
-    /* A tick serves what was due when it came, or frequent jobs would keep it going. */
-    DulyTime until = engine->process->role == ROLE_TICK ? engine->started_at : turn->now;
-    if (fires(engine))
-        step->has_more |= fire_due_jobs(turn, until, FIRE_BATCH) == FIRE_BATCH;
+    if (fires(engine) && takes_work(engine, step))
+        step->has_more |= fire_due_jobs(turn, fires_until(engine, step), FIRE_BATCH) == FIRE_BATCH;
 }
 
 static void claim(Engine *engine, Step *step, GHashTable *slots_used)
 {
     Turn *turn = &step->turn;
     g_autoptr(GPtrArray) calls = g_ptr_array_new();
-    Claiming claiming = {&engine->options, engine->executor, slots_used, engine->calls_given,
-                         calls};
+    Claiming claiming = {&engine->options,
+                         engine->executor,
+                         slots_used,
+                         engine->calls_given,
+                         calls,
+                         .takes_none = !takes_work(engine, step)};
     step->has_more |= !claim_wake_runs(turn);
     claim_runs(turn, &claiming);
     step->has_more |= claiming.unfinished || turn->asked_to_stop;
@@ -172,7 +232,7 @@ static void file_runs(const Engine *engine, Step *step)
     Turn *turn = &step->turn;
     /* Only a step back of the clock puts the time further off than the delay. */
     bool is_soon = engine->file_at > turn->now && engine->file_at <= turn->now + FILE_DELAY_US;
-    if (!engine->file_at || (is_soon && engine->process->role == ROLE_SERVICE))
+    if (!engine->file_at || (is_soon && step->pace.interval_us != INTERVAL_OFF))
         return;
     store_runs_file(turn->db, FILE_BATCH);
     step->filed = store_runs_count_unfiled(turn->db, 1) == 0;
@@ -220,8 +280,8 @@ static void plan_wake(const Engine *engine, Step *step)
     } else if (fires(engine)) {
         step->wake_at = MIN(step->wake_at, next.look_at);
     }
-    if (fires(engine) && engine->process->role == ROLE_SERVICE)
-        step->wake_at = MIN(step->wake_at, next.due_at);
+    if (fires(engine) && step->pace.interval_us != INTERVAL_OFF)
+        step->wake_at = MIN(step->wake_at, pace_check_for(step->pace.interval_us, next.due_at));
 }
 
 bool step_transact(Engine *engine, Step *step, GError **error)

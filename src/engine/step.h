@@ -17,6 +17,14 @@ typedef struct {
     int64_t before_us, after_us;
 } Reading;
 
+/* What the settings and engine_begin_tick allow. */
+typedef struct {
+    int64_t interval_us;    /* see pace_interval_us */
+    DulyTime ticked_at;     /* when the last tick began, or 0 */
+    DulyTime watched_since; /* see OwedPeriod */
+    int64_t tick_ends_us;   /* the end of its budget, by the monotonic clock */
+} Pace;
+
 struct Engine {
     Scheduler scheduler;
     const Clock *clock;
@@ -27,9 +35,11 @@ struct Engine {
     GHashTable *calls;       /* by token */
     GHashTable *calls_given; /* see Claiming */
     char *abort_reason;
+    bool wants_tick;
 
     /* As of the last step that was committed. Times are the store's. */
     Reading reading;
+    Pace pace;
     int64_t skew_us; /* how far the store's clock is ahead of ours */
     DulyTime started_at, wake_at, file_at, rest_ends_at;
     bool has_notices_due;
@@ -45,6 +55,7 @@ struct Engine {
 typedef struct {
     Turn turn;
     Reading reading;
+    Pace pace;
     int64_t skew_us;
     GPtrArray *processes, *claims, *news;
     json_t *zone_prints;
@@ -58,5 +69,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Step, step_clear)
 /* Starts and stops nothing. The calls that it claims are added to the engine's even if it fails,
  * since the commit may have happened; the next step finds out. */
 bool step_transact(Engine *engine, Step *step, GError **error);
+
+/* For a tick; 0 for no limit. What it has done so far no longer counts. */
+void step_set_limits(Engine *engine, int64_t max_runs, int64_t max_chunks);
 
 int64_t step_renewal_period_us(const Engine *engine);

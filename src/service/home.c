@@ -66,6 +66,15 @@ bool home_announce(Home *home, int64_t process_id, GError **error)
     return true;
 }
 
+void home_withdraw(Home *home)
+{
+    struct flock lock = byte_of(home->own_id);
+    lock.l_type = F_UNLCK;
+    if (home->own_id)
+        fcntl(home->alive_fd, F_OFD_SETLK, &lock);
+    home->own_id = 0;
+}
+
 /* What root makes for another account's store must be that account's, or it would be locked out. */
 static bool make_entry(const Home *home, const char *path, mode_t type, GError **error)
 {

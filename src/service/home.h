@@ -30,6 +30,9 @@ void home_free(Home *home);
 /* Shows the neighbours that the process with this id is alive, until it exits or frees `home`. */
 bool home_announce(Home *home, int64_t process_id, GError **error);
 
+/* Takes that back, if it was done. */
+void home_withdraw(Home *home);
+
 /* Where the launcher of that process notes its commands. */
 char *home_record_path(const Home *home, int64_t process_id);
 

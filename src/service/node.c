@@ -119,6 +119,7 @@ static bool make_engine(Node *node, int64_t id, GError **error)
         .boot = boot,
         .max_runs = options->max_runs,
         .max_chunks = options->max_chunks,
+        .only_ticks = options->only_ticks,
         .only_job = options->only_job,
         .last_run_id = options->last_run_id,
         .observe = on_run,
@@ -219,6 +220,7 @@ void node_free(Node *node)
     if (node->has_stepped && !node->failing_since_us && engine_call_count(node->engine) == 0)
         engine_leave(node->engine, NULL);
     g_clear_pointer(&node->engine, engine_free);
+    home_withdraw(node->service->home);
     int timer_fd = node->timer ? event_get_fd(node->timer) : -1;
     g_clear_pointer(&node->timer, event_free);
     if (timer_fd >= 0)
@@ -295,7 +297,9 @@ static bool has_finished(const Node *node)
         return engine_call_count(node->engine) == 0;
     if (!engine_is_idle(node->engine))
         return false;
-    if (node->is_draining || node->options.role != ROLE_TICK)
+    ProcessRole role = node->options.role;
+    bool is_tick = role == ROLE_TICK || (role == ROLE_APP && !engine_keeps_time(node->engine));
+    if (node->is_draining || !is_tick)
         return node->is_draining;
     /* A tick sits out a pause between chunks if its budget outlasts it. */
     DulyTime rest_ends_at = engine_rest_ends_at(node->engine);
@@ -350,7 +354,9 @@ static void rest(Node *node)
     const Scheduler *scheduler = &node->service->scheduler;
     catalog_forget_jobs(scheduler->catalog);
     scheduler->db->driver->rest(scheduler->db);
-    malloc_trim(0);
+    /* An application's heap is its own. */
+    if (node->options.role != ROLE_APP)
+        malloc_trim(0);
     node->has_worked = false;
 }
 

@@ -21,7 +21,9 @@ typedef struct {
     const char *only_job;
     int64_t last_run_id;
 
-    Offer offer; /* for ROLE_APP; engine_set_offer changes it later */
+    /* For ROLE_APP. */
+    Offer offer;     /* engine_set_offer changes it later */
+    bool only_ticks; /* see EngineOptions */
 
     /* Both optional. `trouble` gets each new failure of the store, and NULL when it is back. */
     void (*observe)(void *context, const Run *run);
@@ -57,5 +59,6 @@ bool node_work(Node *node, int64_t longest_us, GError **error);
 /* Whether it has taken its first step. */
 bool node_has_joined(const Node *node);
 
-/* A service is done when it has drained; a tick also when it has nothing left to do. */
+/* A service is done when it has drained. A tick, and an application that does not check by itself,
+ * also are when they have nothing left to do. */
 bool node_is_done(const Node *node);
