@@ -12,7 +12,7 @@
 static bool remove_entry(int parent_fd, const char *name, dev_t device, int depth);
 
 /* A bind mount is on the same device, but is the root of a mount. */
-static bool is_mounted(int fd, dev_t device)
+bool folder_is_mounted(int fd, dev_t device)
 {
     struct statx status;
     return statx(fd, "", AT_EMPTY_PATH, 0, &status) != 0 ||
@@ -28,7 +28,7 @@ static bool empty(int fd, dev_t device, int depth)
         close(fd);
         return false;
     }
-    int cause = depth > FOLDER_MAX_DEPTH ? ELOOP : is_mounted(fd, device) ? EXDEV : 0;
+    int cause = depth > FOLDER_MAX_DEPTH ? ELOOP : folder_is_mounted(fd, device) ? EXDEV : 0;
     if (!cause)
         fchmod(fd, 0700);
     for (const struct dirent *entry; !cause && (entry = readdir(folder));)

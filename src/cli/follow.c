@@ -1,6 +1,7 @@
 #include "cli/follow.h"
 
 #include "cli/worker.h"
+#include "store/logs.h"
 
 #define FIRST_LOOK_US (5 * DULY_MILLISECOND)
 #define LONGEST_LOOK_US (200 * DULY_MILLISECOND)
@@ -31,9 +32,8 @@ static void take_piece(Following *following, const json_t *piece)
 {
     int64_t start = json_member_integer(piece, "start");
     if (start > following->position) {
-        g_autofree char *mark =
-            g_strdup_printf("%s[... %" G_GINT64_FORMAT " bytes left out ...]\n",
-                            following->ends_line ? "" : "\n", start - following->position);
+        g_autofree char *mark = g_strdup_printf(LOG_GAP_FORMAT, following->ends_line ? "" : "\n",
+                                                start - following->position);
         pass_on(following, mark, strlen(mark));
     }
     gsize size;

@@ -6,6 +6,7 @@ cli_sources += files(
   'copying.c',
   'define.c',
   'difference.c',
+  'downloads.c',
   'drive.c',
   'editor.c',
   'files.c',

@@ -1,4 +1,5 @@
-/* duly run, runs, logs, cancel, retry, confirm and reject. */
+/* duly run, runs, logs, files, cancel, retry, confirm and reject. */
+#include "cli/downloads.h"
 #include "cli/follow.h"
 #include "cli/present.h"
 #include "cli/uploads.h"
@@ -101,6 +102,15 @@ static bool is_number(const char *text)
     return *text && text[strspn(text, "#" G_CSET_DIGITS)] == '\0';
 }
 
+/* Takes `filter`. */
+static ExitStatus print_csv(Cli *cli, json_t *filter)
+{
+    if (!cli->json && cli_count(cli, "limit", 0) == 0)
+        return cli_download(cli, "runs.csv", filter);
+    json_decref(filter);
+    return cli_usage_error(cli, "--csv lists all that match, and takes neither --limit nor --json");
+}
+
 static ExitStatus list_runs(Cli *cli)
 {
     const char *subject = cli->arguments[0] ? cli->arguments[0] : cli_text(cli, "job");
@@ -110,6 +120,8 @@ static ExitStatus list_runs(Cli *cli)
     json_t *filter = json_pack("{so so* so* so* so*}", "job", json_text(subject), "from",
                                cli_value(cli, "from"), "to", cli_value(cli, "to"), "status",
                                cli_value(cli, "status"), "node", cli_value(cli, "node"));
+    if (cli_flag(cli, "csv"))
+        return print_csv(cli, filter);
     JsonList list = {0};
     g_autoptr(Table) table =
         table_new((const char *[]){"RUN", "JOB", "STATE", "DUE", "TOOK", "MESSAGE", NULL});
@@ -179,6 +191,40 @@ static ExitStatus logs(Cli *cli)
     return EXIT_DONE;
 }
 
+static void print_files(Cli *cli, const json_t *listing)
+{
+    const json_t *files = json_object_get(listing, "items");
+    g_autoptr(Table) table = table_new((const char *[]){"PATH", "BYTES", "CHANGED", NULL});
+    for (size_t i = 0; i < json_array_size(files); i++) {
+        const json_t *file = json_array_get(files, i);
+        table_add(table, PLAIN, json_member_text(file, "path"));
+        table_addf(table, PLAIN, "%" G_GINT64_FORMAT, json_member_integer(file, "bytes"));
+        table_add(table, PLAIN, present_time(cli, file, "modified_at").text);
+    }
+    table_print(table);
+    if (json_member_integer(listing, "withheld") || !json_member_is_true(listing, "is_complete"))
+        fputs("The folder holds more: links, special files, or more than can be listed.\n", stderr);
+}
+
+static ExitStatus files(Cli *cli)
+{
+    int64_t id;
+    if (!cli_read_run_id(cli, cli->arguments[0], &id))
+        return cli->failure;
+    json_t *input = json_pack("{sI}", "run", (json_int_t)id);
+    if (cli->arguments[1]) {
+        json_object_set_new(input, "path", json_text(cli->arguments[1]));
+        return cli_download(cli, "runs.file", input);
+    }
+    g_autoptr(json_t) listing = cli_call(cli, "runs.files", input);
+    if (!listing)
+        return cli->failure;
+    if (cli->json)
+        return cli_print_json(listing);
+    print_files(cli, listing);
+    return EXIT_DONE;
+}
+
 #define WAIT_OPTION                                                                                \
     {                                                                                              \
         "wait", OPTION_FLAG, NULL, "Follow the run, and execute it if no service is up"            \
@@ -202,6 +248,7 @@ static const Option RUNS_OPTIONS[] = {
     {"status", OPTION_LIST, "STATE", "Only those in this state"},
     {"node", OPTION_TEXT, "NAME", "Only those that ran on this node"},
     {"limit", OPTION_COUNT, "N", "At most this many; 0 for all (default: 50)", 'n'},
+    {"csv", OPTION_FLAG, NULL, "Print all that match, for a spreadsheet"},
     {NULL},
 };
 
@@ -216,6 +263,8 @@ const CliCommand RUN_COMMANDS[] = {
      "duly runs --status failed,missed --from yesterday", list_runs, 0, 1, RUNS_OPTIONS},
     {"logs", "RUN|JOB", "Print the output of a run, or of a job's latest",
      "duly logs backup --follow", logs, 1, 1, LOGS_OPTIONS},
+    {"files", "RUN [PATH]", "List the files that a run has left, or print one",
+     "duly files 42 rejected.txt", files, 1, 2},
     {"cancel", "RUN", "Stop a run, or take it out of the queue", "duly cancel 42", act_on_run, 1,
      1},
     {"retry", "RUN", "Give a run that ended badly another attempt", "duly retry 42 --wait",

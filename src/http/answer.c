@@ -2,6 +2,7 @@
 #include "http/answer.h"
 
 #include "http/admission.h"
+#include "http/downloads.h"
 #include "http/input.h"
 #include "http/pages.h"
 #include "http/reply.h"
@@ -99,6 +100,8 @@ static void call(Service *service, Exchange *exchange)
         reply_error(exchange, error);
     else if (is_stream)
         stream_present(exchange, result);
+    else if (operation->is_download)
+        download_present(exchange, result);
     else
         present(exchange, result);
 }

@@ -2,6 +2,7 @@ cli_sources += files(
   'admission.c',
   'answer.c',
   'clients.c',
+  'downloads.c',
   'exchange.c',
   'input.c',
   'lanes.c',

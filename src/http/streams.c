@@ -10,7 +10,7 @@
 
 struct Streams {
     Lanes *lanes; /* NULL once they are ended */
-    struct event *look;
+    struct event *look, *pump;
     GQueue resting;
     size_t count, limit;
 };
@@ -81,8 +81,12 @@ void stream_present(Exchange *exchange, const json_t *result)
     exchange->sent = sent;
 }
 
+/* A download that is cut short must not look complete. */
 static void end(Streams *streams, Exchange *exchange)
 {
+    if (exchange->operation->is_download &&
+        (!exchange->is_stream_over || exchange->status != STATUS_OK))
+        client_drop(exchange->client);
     streams->count--;
     client_release(exchange->client);
     evhttp_send_reply_end(exchange->request);
@@ -120,14 +124,41 @@ static void on_look(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_UNUSED, 
     plan_look(streams);
 }
 
+static void on_pump(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_UNUSED, void *context)
+{
+    Streams *streams = context;
+    for (guint left = streams->resting.length; left > 0; left--) {
+        Exchange *exchange = g_queue_pop_head(&streams->resting);
+        if (exchange->operation->is_download)
+            look_again(streams, exchange);
+        else
+            g_queue_push_tail(&streams->resting, exchange);
+    }
+}
+
+static void on_piece_sent(struct evhttp_connection *connection G_GNUC_UNUSED, void *streams)
+{
+    event_active(((Streams *)streams)->pump, 0, 0);
+}
+
+static bool is_stream(const Exchange *exchange)
+{
+    return exchange->sent || (exchange->operation && exchange->operation->is_download &&
+                              exchange->status == STATUS_OK && !exchange->is_stream_over);
+}
+
 static bool begin(Streams *streams, Exchange *exchange)
 {
-    if (!exchange->sent || g_str_equal(exchange->method, "HEAD") ||
+    if (!is_stream(exchange) || g_str_equal(exchange->method, "HEAD") ||
         client_is_gone(exchange->client))
         return false;
-    if (streams->count >= streams->limit)
+    if (streams->count >= streams->limit) {
+        struct evkeyvalq *headers = evhttp_request_get_output_headers(exchange->request);
+        evhttp_remove_header(headers, "Content-Length");
+        evhttp_remove_header(headers, "Content-Disposition");
         return reply_refuse(exchange, STATUS_UNAVAILABLE, "%zu streams are open already",
                             streams->count);
+    }
     streams->count++;
     exchange->is_streaming = exchange->ends_connection = true;
     reply_set_common_headers(exchange);
@@ -152,11 +183,24 @@ static void speak(Exchange *exchange)
     evhttp_send_reply_chunk(exchange->request, reply_take_body(exchange));
 }
 
+static void send_piece(Streams *streams, Exchange *exchange)
+{
+    exchange->spoke_at_us = g_get_monotonic_time();
+    if (exchange->status == STATUS_OK)
+        evhttp_send_reply_chunk_with_cb(exchange->request, reply_take_body(exchange), on_piece_sent,
+                                        streams);
+    else
+        exchange->is_stream_over = true;
+}
+
 bool streams_take(Streams *streams, Exchange *exchange)
 {
     if (!exchange->is_streaming && !begin(streams, exchange))
         return false;
-    speak(exchange);
+    if (exchange->operation->is_download)
+        send_piece(streams, exchange);
+    else
+        speak(exchange);
     if (exchange->is_stream_over || !streams->lanes) {
         end(streams, exchange);
         return true;
@@ -176,12 +220,14 @@ void streams_end(Streams *streams)
 Streams *streams_new(struct event_base *loop, Lanes *lanes, size_t limit)
 {
     Streams *streams = g_new(Streams, 1);
-    *streams = (Streams){lanes, evtimer_new(loop, on_look, streams), .limit = limit};
+    *streams = (Streams){lanes, evtimer_new(loop, on_look, streams),
+                         event_new(loop, -1, 0, on_pump, streams), .limit = limit};
     return streams;
 }
 
 void streams_free(Streams *streams)
 {
     event_free(streams->look);
+    event_free(streams->pump);
     g_free(streams);
 }

@@ -1,5 +1,6 @@
 /* Server-sent events. A stream's operation is called again and again, so it shows what any node or
- * tick has written, and costs nothing while nobody listens. */
+ * tick has written, and costs nothing while nobody listens. A long download is a stream too, whose
+ * operation is called as fast as the client takes the pieces. */
 #pragma once
 
 #include "http/lanes.h"

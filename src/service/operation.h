@@ -69,6 +69,9 @@ OperationFunction jobs_enable, jobs_disable, jobs_pause, jobs_resume, jobs_skip,
 OperationFunction runs_list, runs_show, runs_log, runs_cancel, runs_retry, runs_confirm,
     runs_reject;
 
+/* runs_results.c, runs_csv.c, jobs_times.c */
+OperationFunction runs_output, runs_files, runs_file, runs_deletions, runs_csv, jobs_times;
+
 /* config.c */
 OperationFunction config_list, config_set, config_context, config_listen;
 

@@ -1,5 +1,7 @@
 #include "service/operations.h"
 
+#include "service/downloads.h"
+
 /* clang-format off */
 #define JOB {"job", PARAMETER_TEXT, "The job's name", REQUIRED}
 #define RUN {"run", PARAMETER_COUNT, "The run's id", REQUIRED}
@@ -17,6 +19,13 @@
 #define LINK_CODE {"code", PARAMETER_TEXT, "What follows # in the link", REQUIRED}
 #define VERSION {"version", PARAMETER_COUNT, "Only if the job still has this version"}
 #define FIRST_BYTE {"from", PARAMETER_COUNT, "Where the last piece that was read ended"}
+#define RUN_FILTER \
+    {"job", PARAMETER_TEXT, "Only this job's"}, \
+    {"status", PARAMETER_TEXTS, "Only those in one of these states"}, \
+    {"node", PARAMETER_TEXT, "Only this node's"}, \
+    {"from", PARAMETER_TEXT, "Only those due at this time or later"}, \
+    {"to", PARAMETER_TEXT, "Only those due at this time or earlier"}, \
+    {"zone", PARAMETER_TEXT, "The zone of times without an offset; by default the store's"}
 #define COPY_TARGET \
     {"to", PARAMETER_TEXT, "Where the copy goes", REQUIRED}, \
     {"force", PARAMETER_FLAG, "Replace a file that exists"}
@@ -50,6 +59,9 @@ const Operation OPERATIONS[] = {
     {"jobs.why", jobs_why, DB_READ, ROLE_VIEWER, {"GET /jobs/{job}/why"},
      "Say why a job ran, did not run, or is waiting",
      TAKES(JOB, {"at", PARAMETER_TEXT, "The time in question"})},
+    {"jobs.times", jobs_times, DB_READ, ROLE_VIEWER, {"GET /jobs/{job}/times"},
+     "List a job's next due times, and how long and how late its last runs were",
+     TAKES(JOB, {"limit", PARAMETER_COUNT, "How many runs to look at"})},
     {"jobs.create", jobs_create, DB_WRITE, ROLE_ADMIN, {"POST /jobs"},
      "Create a job", TAKES(NAME("new job"), DEFINITION), .is_audited = true, .creates = true},
     {"jobs.update", jobs_update, DB_WRITE, ROLE_ADMIN, {"PUT /jobs/{job}"},
@@ -96,15 +108,29 @@ const Operation OPERATIONS[] = {
 
     {"runs.list", runs_list, DB_READ, ROLE_VIEWER, {"GET /runs", "GET /jobs/{job}/runs"},
      "List runs, newest first",
-     TAKES({"job", PARAMETER_TEXT, "Only this job's"},
-           {"status", PARAMETER_TEXTS, "Only those in one of these states"},
-           {"node", PARAMETER_TEXT, "Only this node's"},
-           {"from", PARAMETER_TEXT, "Only those due at this time or later"},
-           {"to", PARAMETER_TEXT, "Only those due at this time or earlier"}, PAGE(PARAMETER_COUNT))},
+     TAKES(RUN_FILTER, PAGE(PARAMETER_COUNT))},
+    {"runs.csv", runs_csv, DB_READ, ROLE_VIEWER, {"GET /history.csv"},
+     "Download runs for a spreadsheet, newest first",
+     TAKES(RUN_FILTER, {"after", PARAMETER_COUNT, "Go on below this run, without a header"}),
+     .media_type = MEDIA_CSV, .is_download = true},
     {"runs.show", runs_show, DB_READ, ROLE_VIEWER, {"GET /runs/{run}"},
      "Show a run, with its errors and earlier attempts", TAKES(RUN)},
     {"runs.log", runs_log, DB_READ, ROLE_VIEWER, {"GET /runs/{run}/log"},
-     "Read a run's output", TAKES(RUN, FIRST_BYTE)},
+     "Read a run's output",
+     TAKES(RUN, FIRST_BYTE, {"tail", PARAMETER_COUNT, "Only this many of the last bytes"})},
+    {"runs.output", runs_output, DB_READ, ROLE_VIEWER, {"GET /runs/{run}/output"},
+     "Download a run's output", TAKES(RUN), .media_type = MEDIA_TEXT, .is_download = true},
+    {"runs.files", runs_files, DB_READ, ROLE_ADMIN, {"GET /runs/{run}/files"},
+     "List the files that a run has left on this host", TAKES(RUN)},
+    {"runs.file", runs_file, DB_READ, ROLE_ADMIN, {"GET /runs/{run}/file"},
+     "Download one of a run's files",
+     TAKES(RUN, {"path", PARAMETER_TEXT, "As listed", REQUIRED},
+           {"from", PARAMETER_COUNT, "The first byte"},
+           {"mark", PARAMETER_TEXT, "Set by the server between pieces: which file it began with"},
+           {"to", PARAMETER_COUNT, "Likewise: how long that was"}),
+     .media_type = MEDIA_BYTES, .is_download = true},
+    {"runs.deletions", runs_deletions, DB_READ, ROLE_OPERATOR, {"GET /runs/{run}/deletions"},
+     "List the rows that an import's dry run, or its question, would delete", TAKES(RUN)},
     {"runs.follow", runs_log, DB_READ, ROLE_VIEWER, {"GET /runs/{run}/events"},
      "Follow a run and its output until it ends", TAKES(RUN, FIRST_BYTE),
      .media_type = EVENT_STREAM},
@@ -118,7 +144,9 @@ const Operation OPERATIONS[] = {
     {"runs.retry", runs_retry, DB_WRITE, ROLE_OPERATOR, {"POST /runs/{run}/retry"},
      "Try a run again", TAKES(RUN), .is_audited = true},
     {"runs.confirm", runs_confirm, DB_WRITE, ROLE_OPERATOR, {"POST /runs/{run}/confirm"},
-     "Let a run that asked for confirmation go on", TAKES(RUN), .is_audited = true},
+     "Let a run that asked for confirmation go on",
+     TAKES(RUN, {"question", PARAMETER_TEXT, "Only if its message is still this"}),
+     .is_audited = true},
     {"runs.reject", runs_reject, DB_WRITE, ROLE_OPERATOR, {"POST /runs/{run}/reject"},
      "End a run that asked for confirmation", TAKES(RUN), .is_audited = true},
 

@@ -2,6 +2,7 @@
 
 #include "base/curl.h"
 #include "service/api.h"
+#include "service/downloads.h"
 #include "service/operations.h"
 
 #define MAX_ANSWER_BYTES ((size_t)512 << 20)
@@ -104,10 +105,13 @@ static char *url_for(const RemoteStore *remote, const Operation *operation, cons
     return g_string_free(url, FALSE);
 }
 
-static json_t *read_answer(const RemoteStore *remote, const GString *answer, GError **error)
+static json_t *read_answer(const RemoteStore *remote, const Operation *operation,
+                           const GString *answer, GError **error)
 {
     long status = 0;
     remote->curl.curl_easy_getinfo(remote->handle, CURLINFO_RESPONSE_CODE, &status);
+    if (operation->is_download && status / 100 == 2)
+        return download_piece_new("", answer, NULL);
     g_autoptr(json_t) result = json_loadb(answer->str, answer->len, 0, NULL);
     if (result && status / 100 == 2)
         return g_steal_pointer(&result);
@@ -120,10 +124,11 @@ static json_t *read_answer(const RemoteStore *remote, const GString *answer, GEr
     return NULL;
 }
 
-static json_t *send_request(RemoteStore *remote, const char *route, const char *url,
+static json_t *send_request(RemoteStore *remote, const Operation *operation, const char *url,
                             const char *body, GError **error)
 {
     const Libcurl *curl = &remote->curl;
+    const char *route = operation->routes[0];
     g_autofree char *method = g_strndup(route, strcspn(route, " "));
     g_autoptr(GString) answer = g_string_new(NULL);
     if (route_has_body(route))
@@ -138,7 +143,7 @@ static json_t *send_request(RemoteStore *remote, const char *route, const char *
     curl->curl_easy_setopt(remote->handle, CURLOPT_WRITEDATA, answer);
     CURLcode code = curl->curl_easy_perform(remote->handle);
     if (code == CURLE_OK)
-        return read_answer(remote, answer, error);
+        return read_answer(remote, operation, answer, error);
     error_set(error, DULY_ERROR_UNAVAILABLE, "no answer from %s: %s", remote->url,
               *remote->fault ? remote->fault : curl->curl_easy_strerror(code));
     return NULL;
@@ -157,7 +162,7 @@ json_t *remote_call(RemoteStore *remote, const char *name, const json_t *input, 
     g_autofree char *url = url_for(remote, operation, input, members);
     g_autofree char *body = json_to_text(members);
     if (body && strlen(body) <= API_MAX_BODY_BYTES)
-        return send_request(remote, operation->routes[0], url, body, error);
+        return send_request(remote, operation, url, body, error);
     error_set(error, DULY_ERROR_INVALID, "a server takes UTF-8 text, and at most %d MiB at once",
               API_MAX_BODY_MIB);
     return NULL;

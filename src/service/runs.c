@@ -1,5 +1,6 @@
 /* Finding runs, reading their logs and acting on them. */
-#include "store/runs.h"
+#include "service/runs.h"
+
 #include "base/text.h"
 #include "engine/control.h"
 #include "engine/presence.h"
@@ -32,26 +33,41 @@ static bool check_job_is_known(const Request *request, const char *name, GError 
     return any->len || record;
 }
 
-json_t *runs_list(const Request *request, GError **error)
+const Zone *runs_zone(const Request *request, GError **error)
 {
-    RunFilter filter = {
+    const char *name = json_member_text(request->input, "zone");
+    return name ? zones_get(request->turn->catalog->zones, name, error) : request_zone(request);
+}
+
+GPtrArray *runs_find(const Request *request, RunFilter *filter, GError **error)
+{
+    *filter = (RunFilter){
         .job = json_member_text(request->input, "job"),
         .node = json_member_text(request->input, "node"),
         .to = DULY_NEVER,
         .before_id = json_member_integer(request->input, "after"),
         .limit = request_page_size(request),
     };
-    const Zone *zone = request_zone(request);
-    if (!read_states(request, &filter.states, error) ||
-        !request_time(request, "from", zone, false, &filter.from, error) ||
-        !request_time(request, "to", zone, true, &filter.to, error))
+    const Zone *zone = runs_zone(request, error);
+    if (!zone || !read_states(request, &filter->states, error) ||
+        !request_time(request, "from", zone, false, &filter->from, error) ||
+        !request_time(request, "to", zone, true, &filter->to, error))
         return NULL;
-    if (filter.from > filter.to) {
-        error_set(error, DULY_ERROR_INVALID, "--from is later than --to");
+    if (filter->from > filter->to) {
+        error_set(error, DULY_ERROR_INVALID, "`from` is later than `to`");
         return NULL;
     }
-    g_autoptr(GPtrArray) runs = store_runs_list(request->turn->db, &filter);
-    if (runs->len == 0 && filter.job && !check_job_is_known(request, filter.job, error))
+    g_autoptr(GPtrArray) runs = store_runs_list(request->turn->db, filter);
+    if (runs->len == 0 && filter->job && !check_job_is_known(request, filter->job, error))
+        return NULL;
+    return g_steal_pointer(&runs);
+}
+
+json_t *runs_list(const Request *request, GError **error)
+{
+    RunFilter filter;
+    g_autoptr(GPtrArray) runs = runs_find(request, &filter, error);
+    if (!runs)
         return NULL;
     const Run *last = runs->len == filter.limit ? runs->pdata[runs->len - 1] : NULL;
     return json_pack("{so so}", "items", view_runs(request, runs), "next",
@@ -87,6 +103,7 @@ json_t *runs_show(const Request *request, GError **error)
     for (char **line = lines; *line; line++)
         json_array_append_new(errors, json_text(*line));
     json_object_set_new(view, "errors", errors);
+    json_object_set_new(view, "has_files", json_boolean(run->has_files));
     json_object_set_new(view, "earlier_attempts", view_attempts(request->turn->db, run));
     return view;
 }
@@ -108,8 +125,11 @@ json_t *runs_log(const Request *request, GError **error)
     g_autoptr(Run) run = request_run(request, error);
     if (!run)
         return NULL;
+    int64_t from = json_member_integer(request->input, "from");
+    int64_t tail = json_member_integer(request->input, "tail");
     g_autoptr(GPtrArray) pieces =
-        store_logs_read(request->turn->db, run->id, json_member_integer(request->input, "from"));
+        tail ? store_logs_read_cut(request->turn->db, run->id, MAX(from, run->log_size - tail))
+             : store_logs_read(request->turn->db, run->id, from);
     json_t *views = json_array();
     for (guint i = 0; i < pieces->len; i++) {
         const LogPiece *piece = pieces->pdata[i];
@@ -144,10 +164,20 @@ json_t *runs_retry(const Request *request, GError **error)
     return view_after(request, run, run && control_retry(request->turn, run, error));
 }
 
+/* Someone else may have confirmed it meanwhile, and it may have come back asking for more. */
+static bool check_question(const Request *request, const Run *run, GError **error)
+{
+    const char *seen = json_member_text(request->input, "question");
+    return !seen || run->state != RUN_NEEDS_CONFIRMATION || g_strcmp0(seen, run->message) == 0 ||
+           error_set(error, DULY_ERROR_STALE, "the run now asks something else: %s", run->message);
+}
+
 json_t *runs_confirm(const Request *request, GError **error)
 {
     g_autoptr(Run) run = request_run(request, error);
-    return view_after(request, run, run && control_confirm(request->turn, run, error));
+    return view_after(request, run,
+                      run && check_question(request, run, error) &&
+                          control_confirm(request->turn, run, error));
 }
 
 json_t *runs_reject(const Request *request, GError **error)

@@ -44,6 +44,22 @@ GPtrArray *store_logs_read(Db *db, int64_t run_id, int64_t from)
     return pieces;
 }
 
+GPtrArray *store_logs_read_cut(Db *db, int64_t run_id, int64_t from)
+{
+    int64_t start = db_query_integer(
+        db, "SELECT start FROM log WHERE run_id = $1 AND start <= $2 ORDER BY start DESC LIMIT 1",
+        DB_ARGS(DB_INT(run_id), DB_INT(from)), from);
+    GPtrArray *pieces = store_logs_read(db, run_id, start);
+    LogPiece *first = pieces->len ? pieces->pdata[0] : NULL;
+    if (!first || first->start >= from)
+        return pieces;
+    g_byte_array_remove_range(first->bytes, 0, MIN(from - first->start, first->bytes->len));
+    first->start = from;
+    if (first->bytes->len == 0)
+        g_ptr_array_remove_index(pieces, 0);
+    return pieces;
+}
+
 void store_errors_put(Db *db, int64_t run_id, int64_t number, const char *message)
 {
     db_execute(db, "INSERT INTO run_error VALUES ($1, $2, $3) ON CONFLICT DO NOTHING",

@@ -14,8 +14,10 @@ LEAST_ROLES = {
     None: "health.show pings.report links.show sessions.login sessions.redeem",
     "viewer": "jobs.list jobs.show jobs.why runs.list runs.show runs.log runs.follow runs.changes "
               "config.context uploads.list status.show nodes.list agenda.show schedules.preview "
+              "jobs.times runs.csv runs.output "
               "metrics.show api.describe sessions.show sessions.logout notify.show",
     "operator": "jobs.enable jobs.disable jobs.pause jobs.resume jobs.skip jobs.backfill jobs.run "
+                "runs.deletions "
                 "runs.cancel runs.retry runs.confirm runs.reject uploads.write uploads.discard",
 }
 

@@ -161,6 +161,11 @@ def test_confirming_applies_the_counted_file_and_asks_again_for_more(duly, datab
         8, "Would ask to confirm: would delete 8 of 9 rows")
     run = duly.run("load", status=None)
     assert (run["state"], run["message"]) == ("needs_confirmation", "would delete 8 of 9 rows")
+    for asking in dry, run:
+        listed = json.loads(duly("files", asking["id"], "deletions.json").stdout)
+        assert (listed["columns"], listed["counts"]["updated"]) == (["sku", "name", "qty"], 1)
+        assert listed["rows"] == [row.strip().split(",") for row in rows[1:9]]
+        assert 'Would delete the key "k8"' in duly("logs", asking["id"]).stdout
     duly.write("in.csv", "sku,name,qty\nother,file,1\n")
     database.insert("stock", [("late", "row", 1)])
     duly("confirm", run["id"])

@@ -1,6 +1,6 @@
 /* Setting the staged rows against the table: first counting, which is all that a dry run does, and
  * then changing it, in one transaction. */
-#include "kinds/import/staging.h"
+#include "kinds/import/deletions.h"
 
 #define IS_MATCHED "EXISTS (SELECT 1 FROM duly_matched AS m WHERE m.line = s.line)"
 #define IS_STAGED "EXISTS (SELECT 1 FROM duly_staged AS s WHERE $JOINED)"
@@ -185,6 +185,7 @@ bool import_apply(Import *import, bool *must_ask, GError **error)
         work_append(import->folder, WORK_REJECTED, import->progress.rejected_bytes, error);
     if (!rejected)
         return false;
+    work_remove(import->folder, DELETIONS_FILE);
     g_auto(Staging) staging;
     staging_init(&staging, import, rejected);
     if (!is_dry && fill_empty_table(&staging))
@@ -197,5 +198,7 @@ bool import_apply(Import *import, bool *must_ask, GError **error)
         (is_dry ? write_result(&staging, error)
                 : change_table(&staging, &matches, must_ask, error));
     connection_rollback(connection);
+    if (is_done && (is_dry || *must_ask) && import->progress.deleted > 0)
+        return deletions_list(&staging, doomed_rows(import), error);
     return is_done;
 }

@@ -1,5 +1,6 @@
 core_sources += files(
   'apply.c',
+  'deletions.c',
   'header.c',
   'import.c',
   'labels.c',

@@ -42,6 +42,12 @@ bool staging_execute(Staging *staging, const char *sql, GError **error)
     return connection_execute(staging->connection, expanded, NULL, error);
 }
 
+bool staging_query(Staging *staging, const char *sql, GError **error)
+{
+    g_autofree char *expanded = expand(staging, sql);
+    return connection_query(staging->connection, expanded, NULL, error);
+}
+
 bool staging_count(Staging *staging, const char *sql, int64_t *count, GError **error)
 {
     g_autofree char *expanded = expand(staging, sql);
@@ -262,8 +268,7 @@ bool staging_reject(Staging *staging, const char *clauses, const char *reason, c
     Connection *connection = staging->connection;
     g_autofree char *query =
         g_strdup_printf("SELECT s.line, %s, $KEYS %s ORDER BY s.line", detail, clauses);
-    g_autofree char *sql = expand(staging, query);
-    if (!connection_query(connection, sql, NULL, error))
+    if (!staging_query(staging, query, error))
         return false;
     g_autoptr(GString) key = g_string_new(NULL);
     for (const SqlValue *row; (row = connection_next_row(connection));) {

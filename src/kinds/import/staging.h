@@ -37,6 +37,7 @@ bool staging_analyze(Staging *staging, const char *table, GError **error);
  *     $JOINED            t and s have one key    $DIFFERS         some other value differs
  *     $ASSIGNMENTS       for an UPDATE */
 bool staging_execute(Staging *staging, const char *sql, GError **error);
+bool staging_query(Staging *staging, const char *sql, GError **error);
 bool staging_count(Staging *staging, const char *sql, int64_t *count, GError **error);
 
 /* Rejects the rows `s` that the clauses select, as "the key K" and `reason`, followed by the value

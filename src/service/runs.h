@@ -1,0 +1,11 @@
+/* The filter that the operations on the history share. */
+#pragma once
+
+#include "service/operation.h"
+#include "store/runs.h"
+
+/* The input's "zone", or the store's. */
+const Zone *runs_zone(const Request *request, GError **error);
+
+/* A page of the runs that the input asks for, and the filter that found them. */
+GPtrArray *runs_find(const Request *request, RunFilter *filter, GError **error);
