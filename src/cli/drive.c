@@ -1,6 +1,7 @@
-/* duly serve and duly tick. */
+/* The commands that drive the scheduler, and duly serve. */
 #include "cli/init.h"
 #include "cli/present.h"
+#include "cli/tick.h"
 #include "cli/worker.h"
 
 static void log_apply(void *journal, const char *path, const json_t *result, const GError *error)
@@ -49,8 +50,10 @@ static bool start_server(Cli *cli, Worker *worker)
 {
     ServerOptions options = {cli_text_or_variable(cli, "listen", "DULY_LISTEN"),
                              cli_text_or_variable(cli, "tls-cert", "DULY_TLS_CERT"),
-                             cli_text_or_variable(cli, "tls-key", "DULY_TLS_KEY"), log_server,
-                             worker->journal};
+                             cli_text_or_variable(cli, "tls-key", "DULY_TLS_KEY"),
+                             log_server,
+                             worker->journal,
+                             worker->ticker};
     if (g_strcmp0(options.address, "off") == 0)
         return true;
     g_autoptr(GError) error = NULL;
@@ -79,40 +82,6 @@ static ExitStatus serve(Cli *cli)
     return status;
 }
 
-/* Flags override the store's settings. */
-static bool read_tick_limits(Cli *cli, NodeOptions *options)
-{
-    g_autoptr(json_t) stored = cli_call(cli, "config.list", NULL);
-    if (!stored)
-        return false;
-    g_autoptr(GError) error = NULL;
-    Settings settings = settings_defaults();
-    for (const Setting *setting = SETTINGS; setting->key; setting++)
-        settings_set(&settings, setting, json_member_text(stored, setting->key), NULL);
-    const char *budget = cli_text(cli, "budget");
-    if (budget && !duration_parse(budget, &settings.tick_budget_us, &error)) {
-        cli_usage_error(cli, "--budget: %s", error->message);
-        return false;
-    }
-    options->budget_us = MAX(settings.tick_budget_us, 1);
-    options->max_runs = cli_count(cli, "max-jobs", settings.tick_max_jobs);
-    options->max_chunks = cli_count(cli, "chunks", settings.tick_chunks);
-    return true;
-}
-
-static ExitStatus tick(Cli *cli)
-{
-    init_take_over_if_first_process();
-    NodeOptions options = {ROLE_TICK};
-    g_autoptr(Worker) worker = read_tick_limits(cli, &options) ? worker_new(cli, &options) : NULL;
-    if (!worker || worker_finish(cli, worker) != EXIT_DONE)
-        return cli->failure;
-    g_autoptr(json_t) summary =
-        json_pack("{sI sI sI}", "started", (json_int_t)worker->started, "ended",
-                  (json_int_t)worker->ended, "failed", (json_int_t)worker->failed);
-    return cli->json ? cli_print_json(summary) : EXIT_DONE;
-}
-
 /* clang-format off */
 #define SCHEDULER_OPTIONS \
     {"tag", OPTION_LIST, "TAG", "A tag of this node, for jobs' hosts (default: $DULY_NODE_TAGS)"}, \
@@ -137,14 +106,21 @@ static const Option TICK_OPTIONS[] = {
      "Start nothing more after this long (default: tick.budget)"},
     {"max-jobs", OPTION_COUNT, "N", "Work on at most this many runs (default: tick.max_jobs)"},
     {"chunks", OPTION_COUNT, "N", "Give each run at most this many chunks (default: tick.chunks)"},
+    {"page", OPTION_FLAG, NULL, "Act as a page trigger: sampled, rate-limited, one tick at a time"},
+    {"detach", OPTION_FLAG, NULL, "Return at once, and go on in the background"},
     SCHEDULER_OPTIONS,
     {NULL},
 };
 
+static const Option CGI_OPTIONS[] = {SCHEDULER_OPTIONS, {NULL}};
+
 const CliCommand DRIVE_COMMANDS[] = {
     {"serve", "[FILE...]", "Run jobs as they fall due, and follow changes to the files",
      "duly serve jobs.yaml my.crontab", serve, 0, ANY_NUMBER, SERVE_OPTIONS, .needs_store = true},
-    {"tick", "", "Run what is due now, then exit", "duly tick --budget 50s --quiet", tick, 0, 0,
-     TICK_OPTIONS, .needs_store = true},
+    {"tick", "", "Run what is due now, then exit", "duly tick --budget 50s --quiet", tick_command,
+     0, 0, TICK_OPTIONS, .needs_store = true},
+    {"cgi", "", "Answer a page trigger for a web server, then run what is due",
+     "duly cgi --store /var/lib/shop/duly.db", cgi_command, 0, 0, CGI_OPTIONS,
+     .only_consults = true, .needs_store = true},
     {NULL},
 };

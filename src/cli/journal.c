@@ -97,9 +97,9 @@ static void add_line(Journal *journal, bool is_trouble, const char *text, const 
     if (journal->quiet && !is_trouble)
         return;
     g_autofree char *line = format_line(journal, is_trouble, text, run);
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&journal->mutex);
     if (!journal->writer)
         journal->writer = g_thread_new("journal", keep_writing, journal);
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&journal->mutex);
     if (!journal->pending)
         journal->pending = g_string_new(NULL);
     if (journal->pending->len > MAX_PENDING_BYTES) {

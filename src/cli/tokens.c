@@ -21,6 +21,18 @@ static ExitStatus list(Cli *cli)
     return accounts_print_list(cli, "tokens.list", NULL, &listing);
 }
 
+static void print_triggers(const json_t *triggers)
+{
+    fflush(stdout);
+    fprintf(stderr, "\nThe URL to call: %s\nThe image%s: %s\n", json_member_text(triggers, "url"),
+            json_member_is_true(triggers, "pixel_enabled") ? "" : ", once trigger.pixel is on",
+            json_member_text(triggers, "pixel_url"));
+    const json_t *snippets = json_object_get(triggers, "snippets");
+    for (size_t i = 0; i < json_array_size(snippets); i++)
+        fprintf(stderr, "\n%s:\n%s", json_member_text(json_array_get(snippets, i), "title"),
+                json_member_text(json_array_get(snippets, i), "text"));
+}
+
 /* Standard output has the token and nothing else, for $(...). */
 static ExitStatus create(Cli *cli)
 {
@@ -37,6 +49,8 @@ static ExitStatus create(Cli *cli)
     puts(json_member_text(token, "token"));
     if (terminal_width() > 0)
         fputs("Copy the token now: it cannot be shown again.\n", stderr);
+    if (json_object_get(token, "triggers"))
+        print_triggers(json_object_get(token, "triggers"));
     return EXIT_DONE;
 }
 

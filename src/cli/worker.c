@@ -14,10 +14,12 @@ static void on_stop_request(Worker *worker, int signal_number)
     if (++worker->stop_requests > 2)
         _exit(128 + signal_number);
     node_drain(worker->node);
+    if (worker->ticker)
+        ticker_stop(worker->ticker, worker->stop_requests == 2);
     if (worker->server)
         server_stop_listening(worker->server);
     if (worker->stop_requests == 2)
-        engine_abort(node_engine(worker->node), "Cancelled by a signal to the scheduler");
+        engine_abort(node_engine(worker->node), MESSAGE_CANCELLED_BY_SIGNAL);
     if (worker->stop_requests == 1 && running > 0)
         journal_warn(worker->journal, "Stopping: waiting for %zu run%s. Signal again to cancel.",
                      running, text_plural((int64_t)running));
@@ -43,6 +45,11 @@ static void on_run(void *context, const Run *run)
     worker->failed += run_state_is_failure(run->state);
     if (worker->logs_runs)
         journal_run(worker->journal, run);
+}
+
+static void on_run_of_tick(void *worker, const Run *run)
+{
+    journal_run(((Worker *)worker)->journal, run);
 }
 
 static void on_trouble(void *context, const GError *error)
@@ -105,6 +112,9 @@ Worker *worker_new(Cli *cli, NodeOptions *options)
         cli_fail(cli, error);
         return NULL;
     }
+    options->observe = on_run_of_tick;
+    if (options->role == ROLE_SERVICE)
+        worker->ticker = ticker_new(cli->service->location, options);
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     for (size_t i = 0; i < G_N_ELEMENTS(SIGNALS); i++) {
@@ -119,6 +129,7 @@ Worker *worker_new(Cli *cli, NodeOptions *options)
 void worker_free(Worker *worker)
 {
     g_clear_pointer(&worker->server, server_free);
+    g_clear_pointer(&worker->ticker, ticker_free);
     g_clear_pointer(&worker->watch, watch_free);
     for (size_t i = 0; i < G_N_ELEMENTS(SIGNALS); i++)
         g_clear_pointer(&worker->signals[i], event_free);
@@ -147,6 +158,11 @@ ExitStatus worker_finish(Cli *cli, Worker *worker)
         if (!worker_work(cli, worker, supervision->socket ? supervision->period_us : DULY_FOREVER))
             return cli->failure;
         supervision_tell(supervision, node_has_joined(worker->node), worker->stop_requests > 0);
+    }
+    while (worker->ticker && ticker_is_busy(worker->ticker)) {
+        if (!worker_work(cli, worker, TICKER_ATTENTION_US))
+            return cli->failure;
+        supervision_tell(supervision, true, true);
     }
     return EXIT_DONE;
 }

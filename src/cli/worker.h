@@ -19,6 +19,7 @@ typedef struct {
     Journal *journal;
     Watch *watch;   /* the owner may set it; SIGHUP then reloads the files */
     Server *server; /* the owner may set it; it lets go of its port when the node drains */
+    Ticker *ticker; /* a service's */
     struct event *signals[3];
     Supervision supervision;
     int stop_requests;

@@ -39,6 +39,9 @@ typedef struct {
     /* For ROLE_APP: whatever the settings say, it works only after engine_begin_tick. */
     bool only_ticks;
 
+    /* See OwedPeriod. It is taken for granted of an application in request mode. */
+    bool is_page_request;
+
     /* For ROLE_WAIT: it fires nothing, and takes only this job's runs up to this id. */
     const char *only_job;
     int64_t last_run_id;

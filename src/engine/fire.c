@@ -68,7 +68,8 @@ static void enqueue_span(Turn *turn, const Job *job, JobRecord *record, const Rh
 static void tell_of_missed(Turn *turn, const Job *job, const JobRecord *record, const Owed *owed)
 {
     if (owed->missed.count == 0 ||
-        (owed->cause == MISSED_SUPERSEDED && turn->now - owed->missed.first <= job->grace_us))
+        (owed->cause == MISSED_SUPERSEDED &&
+         turn->now - owed->missed.first <= job_grace_us(job, turn->is_page_request)))
         return;
     g_autofree char *why = owed_explain(job, owed->cause);
     notices_of_missed(turn, job, record->stretch_id, why);
@@ -84,7 +85,8 @@ static void settle(Turn *turn, const Job *job, JobRecord *record)
         record->settled_at = last_paused;
     }
     if (turn->now > record->settled_at) {
-        OwedPeriod period = {record->settled_at, turn->now, turn->watched_since};
+        OwedPeriod period = {record->settled_at, turn->now, turn->watched_since,
+                             turn->is_page_request};
         Owed owed = job_owed(job, &rhythm, &period);
         record_stretch(turn, job, record, &owed.missed, owed.cause);
         tell_of_missed(turn, job, record, &owed);

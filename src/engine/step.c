@@ -83,6 +83,9 @@ static bool begin(Engine *engine, Step *step, GError **error)
     if (!engine->started_at || engine->started_at > step->turn.now)
         engine->started_at = step->turn.now;
     set_pace(engine, step);
+    step->turn.is_page_request = engine->options.is_page_request ||
+                                 (engine->process->role == ROLE_APP &&
+                                  step->turn.catalog->settings.app_mode == APP_MODE_REQUEST);
     engine->options.process.lacks_key = lacks_key(engine->executor, step->turn.catalog);
     return true;
 }

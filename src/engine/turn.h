@@ -44,6 +44,7 @@ typedef struct {
     bool is_audited;    /* the turn has made an entry in the audit log */
 
     DulyTime watched_since; /* see OwedPeriod */
+    bool is_page_request;   /* likewise */
     bool notify;            /* other processes should look at the store after the commit */
     int ended_count;
     bool left_unfiled;

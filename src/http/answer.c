@@ -87,6 +87,14 @@ static void present(Exchange *exchange, json_t *result)
         reply_json(exchange, operation->creates ? STATUS_CREATED : STATUS_OK, result);
 }
 
+static void present_trigger(Exchange *exchange, const json_t *result)
+{
+    const json_t *body = json_object_get(result, "body");
+    reply_text(exchange, STATUS_OK, exchange->operation->media_type, "");
+    g_string_append_len(exchange->body, json_string_value(body), (gssize)json_string_length(body));
+    exchange->wants_tick = json_member_is_true(result, "tick");
+}
+
 static void call(Service *service, Exchange *exchange)
 {
     const Operation *operation = exchange->operation;
@@ -102,6 +110,8 @@ static void call(Service *service, Exchange *exchange)
         stream_present(exchange, result);
     else if (operation->is_download)
         download_present(exchange, result);
+    else if (operation->is_trigger)
+        present_trigger(exchange, result);
     else
         present(exchange, result);
 }

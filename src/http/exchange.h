@@ -46,6 +46,7 @@ typedef struct {
     HttpStatus status;
     GString *body;
     bool ends_connection;
+    bool wants_tick; /* once the answer is sent */
 
     /* A stream is answered again and again, with `input` moved on each time. */
     bool is_streaming, is_stream_over;

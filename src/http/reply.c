@@ -17,32 +17,6 @@ static const struct {
     {"X-Content-Type-Options", "nosniff"},
 };
 
-static const struct {
-    int status;
-    const char *title;
-} TITLES[] = {
-    {200, "OK"},
-    {201, "Created"},
-    {400, "Bad Request"},
-    {401, "Unauthorized"},
-    {403, "Forbidden"},
-    {404, "Not Found"},
-    {405, "Method Not Allowed"},
-    {409, "Conflict"},
-    {412, "Precondition Failed"},
-    {413, "Content Too Large"},
-    {415, "Unsupported Media Type"},
-    {429, "Too Many Requests"},
-};
-
-static const char *title_of(int status)
-{
-    for (size_t i = 0; i < G_N_ELEMENTS(TITLES); i++)
-        if (TITLES[i].status == status)
-            return TITLES[i].title;
-    return "Service Unavailable";
-}
-
 void reply_text(Exchange *exchange, HttpStatus status, const char *media_type, const char *text)
 {
     exchange->lane = LANE_NONE;
@@ -66,7 +40,7 @@ void reply_json(Exchange *exchange, HttpStatus status, const json_t *value)
 
 static json_t *problem_new(int status, const char *code, const char *detail)
 {
-    return json_pack("{ss si ss so}", "title", title_of(status), "status", status, "code", code,
+    return json_pack("{ss si ss so}", "title", api_title_of(status), "status", status, "code", code,
                      "detail", json_text(detail));
 }
 
@@ -111,7 +85,7 @@ char *reply_last_words(const char *reason)
     return g_strdup_printf("HTTP/1.1 503 %s\r\nConnection: close\r\nRetry-After: " RETRY_AFTER_S
                            "\r\nContent-Type: application/problem+json\r\nContent-Length: %zu"
                            "\r\n\r\n%s",
-                           title_of(STATUS_UNAVAILABLE), strlen(body), body);
+                           api_title_of(STATUS_UNAVAILABLE), strlen(body), body);
 }
 
 void reply_set_common_headers(Exchange *exchange)
@@ -137,6 +111,6 @@ void reply_send(Exchange *exchange)
     reply_set_common_headers(exchange);
     reply_take_body(exchange);
     client_release(exchange->client);
-    evhttp_send_reply(exchange->request, exchange->status, title_of(exchange->status), NULL);
+    evhttp_send_reply(exchange->request, exchange->status, api_title_of(exchange->status), NULL);
     exchange_free(exchange);
 }

@@ -26,7 +26,7 @@ struct Server {
     struct event_base *loop;
     struct evhttp *http;
     struct evhttp_bound_socket *socket;
-    struct event *retry, *bell;
+    struct event *retry, *bell, *tick;
     int tries;
     Clients *clients;
     Lanes *lanes;
@@ -88,11 +88,20 @@ static void on_request(struct evhttp_request *request, void *context)
     lanes_push(server->lanes, exchange);
 }
 
+/* The loop has written the answer by now, since it serves sockets before timers. */
+static void on_tick(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_UNUSED, void *context)
+{
+    ticker_request(((Server *)context)->options.ticker);
+}
+
 static void send_answers(Server *server)
 {
-    for (Exchange *exchange; (exchange = g_async_queue_try_pop(server->answered));)
+    for (Exchange *exchange; (exchange = g_async_queue_try_pop(server->answered));) {
+        if (exchange->wants_tick)
+            evtimer_add(server->tick, &(struct timeval){0});
         if (!streams_take(server->streams, exchange))
             reply_send(exchange);
+    }
 }
 
 static void close_port(Server *server)
@@ -187,6 +196,7 @@ static bool put_together(Server *server, GError **error)
     if (!server->changed)
         return error_set_errno(error, "cannot make an event loop");
     server->retry = evtimer_new(server->loop, on_retry, server);
+    server->tick = evtimer_new(server->loop, on_tick, server);
     server->http = evhttp_new(server->loop);
     evhttp_set_max_headers_size(server->http, HTTP_MAX_HEAD_BYTES);
     evhttp_set_max_body_size(server->http, API_MAX_BODY_BYTES);
@@ -236,6 +246,7 @@ void server_free(Server *server)
     g_clear_pointer(&server->http, evhttp_free);
     g_clear_pointer(&server->clients, clients_free);
     g_clear_pointer(&server->retry, event_free);
+    g_clear_pointer(&server->tick, event_free);
     g_clear_pointer(&server->bell, bell_free);
     g_clear_pointer(&server->changed, bell_free);
     g_clear_pointer(&server->loop, event_base_free);

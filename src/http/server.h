@@ -2,7 +2,7 @@
  * with a connection to the store, answer. None of them is the thread that schedules. */
 #pragma once
 
-#include "service/node.h"
+#include "service/ticker.h"
 
 typedef struct {
     const char *address; /* ADDRESS:PORT, or NULL for the default, which is waited for if taken */
@@ -11,6 +11,8 @@ typedef struct {
     /* Called on any thread. */
     void (*log)(void *context, bool is_trouble, const char *text);
     void *context;
+
+    Ticker *ticker; /* for the page triggers */
 } ServerOptions;
 
 typedef struct Server Server;

@@ -87,7 +87,8 @@ void job_unref(Job *job)
 
 static void fill_dependent_defaults(Job *job)
 {
-    if (job->grace_us == 0)
+    job->has_default_grace = job->grace_us == 0;
+    if (job->has_default_grace)
         job->grace_us = timetable_traits(job->timetable) & SCHEDULE_PATIENT && !job->is_ping
                             ? DULY_FOREVER
                             : DEFAULT_GRACE_US;

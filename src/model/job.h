@@ -117,6 +117,7 @@ typedef struct {
 
     Timetable *timetable;
     int64_t grace_us;
+    bool has_default_grace;
     CatchUp catch_up;
 
     Overlap overlap;

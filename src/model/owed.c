@@ -27,10 +27,17 @@ static DueSpan latest_that_fit(const Job *job, const Rhythm *rhythm, DulyTime af
     return timetable_span(job->timetable, rhythm, fits, until);
 }
 
+int64_t job_grace_us(const Job *job, bool is_page_request)
+{
+    return is_page_request && job->has_default_grace && !job->is_ping ? DULY_FOREVER
+                                                                      : job->grace_us;
+}
+
 Owed job_owed(const Job *job, const Rhythm *rhythm, const OwedPeriod *period)
 {
     DueSpan due = timetable_span(job->timetable, rhythm, period->settled_at, period->now);
-    DulyTime earliest = time_whole_second(period->now) - MIN(job->grace_us, period->now);
+    int64_t grace_us = job_grace_us(job, period->is_page_request);
+    DulyTime earliest = time_whole_second(period->now) - MIN(grace_us, period->now);
     if (due.count == 0 || due.last < earliest)
         return (Owed){.missed = due, .cause = MISSED_TOO_LATE};
     if (job->catch_up == CATCH_UP_NONE && !is_on_time(&due, period))

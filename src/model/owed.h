@@ -23,7 +23,11 @@ typedef struct {
     /* Since when a scheduler has been watching the clock; DULY_NEVER for a tick, which only looks
      * now and then. It tells a time that is merely being served late from one that was missed. */
     DulyTime watched_since;
+
+    bool is_page_request; /* pages are visited when they are, so by default nothing is too late */
 } OwedPeriod;
+
+int64_t job_grace_us(const Job *job, bool is_page_request);
 
 Owed job_owed(const Job *job, const Rhythm *rhythm, const OwedPeriod *period);
 

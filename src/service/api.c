@@ -57,3 +57,29 @@ bool route_has_body(const char *route)
 {
     return g_str_has_prefix(route, "POST ") || g_str_has_prefix(route, "PUT ");
 }
+
+static const struct {
+    int status;
+    const char *title;
+} TITLES[] = {
+    {200, "OK"},
+    {201, "Created"},
+    {400, "Bad Request"},
+    {401, "Unauthorized"},
+    {403, "Forbidden"},
+    {404, "Not Found"},
+    {405, "Method Not Allowed"},
+    {409, "Conflict"},
+    {412, "Precondition Failed"},
+    {413, "Content Too Large"},
+    {415, "Unsupported Media Type"},
+    {429, "Too Many Requests"},
+};
+
+const char *api_title_of(int status)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(TITLES); i++)
+        if (TITLES[i].status == status)
+            return TITLES[i].title;
+    return "Service Unavailable";
+}

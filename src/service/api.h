@@ -25,3 +25,6 @@ bool route_has_parameter(const char *route, const char *name);
 
 /* Whether the parameters that are not in its path go in a body, rather than the query. */
 bool route_has_body(const char *route);
+
+/* An HTTP status in words. */
+const char *api_title_of(int status);

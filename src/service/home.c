@@ -86,21 +86,29 @@ static bool make_entry(const Home *home, const char *path, mode_t type, GError *
            error_set_errno(error, "cannot hand over %s", path);
 }
 
-int home_take_lock(const Home *home, const char *name, int64_t patience_us, GError **error)
+int home_open_file(const Home *home, const char *name, int flags, GError **error)
 {
     g_autofree char *path = g_build_filename(home->folder, name, NULL);
     if (!make_entry(home, path, S_IFREG, error))
         return -1;
-    int fd = open(path, O_RDWR | O_CLOEXEC | O_NOFOLLOW);
-    if (fd < 0) {
+    int fd = open(path, flags | O_CLOEXEC | O_NOFOLLOW);
+    if (fd < 0)
         error_set_errno(error, "cannot open %s", path);
+    return fd;
+}
+
+int home_take_lock(const Home *home, const char *name, int64_t patience_us, GError **error)
+{
+    int fd = home_open_file(home, name, O_RDWR, error);
+    if (fd < 0)
         return -1;
-    }
     struct flock lock = byte_of(0);
-    for (int64_t deadline_us = g_get_monotonic_time() + patience_us;
-         g_get_monotonic_time() < deadline_us; g_usleep(LOCK_RETRY_US))
+    for (int64_t deadline_us = g_get_monotonic_time() + patience_us;; g_usleep(LOCK_RETRY_US)) {
         if (fcntl(fd, F_OFD_SETLK, &lock) == 0)
             return fd;
+        if (g_get_monotonic_time() >= deadline_us)
+            break;
+    }
     close(fd);
     error_set(error, DULY_ERROR_BUSY, "others have been %s for too long; try again", name);
     return -1;

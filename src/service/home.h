@@ -36,6 +36,9 @@ void home_withdraw(Home *home);
 /* Where the launcher of that process notes its commands. */
 char *home_record_path(const Home *home, int64_t process_id);
 
+/* Opens a file in the folder, which is made if need be. Returns a descriptor, or -1. */
+int home_open_file(const Home *home, const char *name, int flags, GError **error);
+
 /* Waits for the lock of an activity, such as "hashing", that the threads and processes of this host
  * take turns at. Returns a descriptor to close afterwards, or -1. */
 int home_take_lock(const Home *home, const char *name, int64_t patience_us, GError **error);

@@ -120,6 +120,7 @@ static bool make_engine(Node *node, int64_t id, GError **error)
         .max_runs = options->max_runs,
         .max_chunks = options->max_chunks,
         .only_ticks = options->only_ticks,
+        .is_page_request = options->is_page_request,
         .only_job = options->only_job,
         .last_run_id = options->last_run_id,
         .observe = on_run,

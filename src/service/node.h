@@ -9,6 +9,8 @@
 
 #define NODE_DEFAULT_SLOTS 256
 
+#define MESSAGE_CANCELLED_BY_SIGNAL "Cancelled by a signal to the scheduler"
+
 typedef struct {
     ProcessRole role;
     const char *name;                        /* NULL for $DULY_NODE or the host's name */
@@ -18,6 +20,7 @@ typedef struct {
 
     int64_t budget_us; /* after this long it starts nothing more; 0 for no limit */
     int64_t max_runs, max_chunks;
+    bool is_page_request;
     const char *only_job;
     int64_t last_run_id;
 

@@ -96,6 +96,12 @@ OperationFunction copying_backup, copying_migrate;
 /* pings.c, doctor.c */
 OperationFunction pings_address, pings_report, doctor_examine;
 
+/* triggers.c, snippets.c */
+OperationFunction triggers_tick, triggers_pixel, triggers_show;
+
+/* The URLs and snippets for a token with the role tick. */
+json_t *triggers_view(const Request *request, const char *secret);
+
 /* notices.c */
 OperationFunction notify_show, notify_discard, notify_test;
 

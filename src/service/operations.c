@@ -1,6 +1,7 @@
 #include "service/operations.h"
 
 #include "service/downloads.h"
+#include "service/triggers.h"
 
 /* clang-format off */
 #define JOB {"job", PARAMETER_TEXT, "The job's name", REQUIRED}
@@ -272,6 +273,15 @@ const Operation OPERATIONS[] = {
            {"signal", PARAMETER_TEXT, "start, success or fail; by default success"},
            {"message", PARAMETER_TEXT, "The run's message"}),
      .is_hook = true},
+    {"triggers.show", triggers_show, DB_READ, ROLE_ADMIN, {"GET /triggers"},
+     "Give the URLs of the page triggers, and snippets that use them"},
+    {"triggers.tick", triggers_tick, DB_READ, ROLE_PUBLIC, {"ANY " TRIGGER_TICK_PATH "{token}"},
+     "Start a tick if work is due",
+     TAKES({"token", PARAMETER_TEXT, "A token with the role tick", REQUIRED}),
+     .is_hook = true, .is_trigger = true, .media_type = TRIGGER_TEXT_TYPE},
+    {"triggers.pixel", triggers_pixel, DB_READ, ROLE_PUBLIC, {"GET " TRIGGER_PIXEL_PATH},
+     "Give an invisible image, and start a tick if work is due",
+     .is_hook = true, .is_trigger = true, .media_type = TRIGGER_PIXEL_TYPE},
     {"health.show", health_show, DB_READ, ROLE_PUBLIC, {"GET /healthz"},
      "Fail if scheduling has stopped advancing", .is_hook = true},
     {"metrics.show", metrics_show, DB_READ, ROLE_VIEWER, {"GET /metrics"},

@@ -58,6 +58,9 @@ typedef struct { /* NOLINT(*.Padding) */
      * method, and the Origin, the body and unknown parameters are ignored. */
     bool is_hook;
 
+    /* The result has the answer's "body", and says whether a "tick" is to follow the answer. */
+    bool is_trigger;
+
     /* NULL for JSON. Otherwise the result is text, or for EVENT_STREAM what events are made of. */
     const char *media_type;
     bool is_download; /* the result is as in downloads.h */

@@ -66,6 +66,8 @@ json_t *tokens_create(const Request *request, GError **error)
     g_autofree char *secret = credential_issue(turn, token);
     json_t *view = view_token(&token, turn->now);
     json_object_set_new(view, "token", json_string(secret));
+    if (g_str_equal(token.role, ROLE_NAMES[ROLE_TICK_TOKEN]))
+        json_object_set_new(view, "triggers", triggers_view(request, secret));
     return view;
 }
 

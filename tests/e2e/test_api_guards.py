@@ -11,7 +11,8 @@ ROLES = [None, "viewer", "operator", "admin"]
 
 # The intended rights. Whatever is not here needs an admin.
 LEAST_ROLES = {
-    None: "health.show pings.report links.show sessions.login sessions.redeem",
+    None: "health.show pings.report links.show sessions.login sessions.redeem "
+          "triggers.tick triggers.pixel",
     "viewer": "jobs.list jobs.show jobs.why runs.list runs.show runs.log runs.follow runs.changes "
               "config.context uploads.list status.show nodes.list agenda.show schedules.preview "
               "jobs.times runs.csv runs.output "
