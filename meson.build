@@ -40,6 +40,7 @@ foreach layer : ['base', 'calendar', 'model', 'formats', 'store', 'engine', 'lau
                  'kinds', 'service', 'http', 'cli']
   subdir('src' / layer)
 endforeach
+subdir('web')
 
 core = declare_dependency(
   link_with: static_library('duly-core', core_sources,

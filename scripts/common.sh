@@ -22,6 +22,10 @@ missing_packages() {
 # install_packages PURPOSE...
 install_packages() {
     local wanted missing apt
+    # A Node.js from elsewhere will do, and Debian's npm cannot be installed beside some.
+    if [[ " $* " == *" build "* ]] && ! command -v npm >/dev/null; then
+        set -- "$@" node
+    fi
     mapfile -t wanted < <(packages_for "$@")
     if ! command -v dpkg-query >/dev/null; then
         say "Not Debian or Ubuntu, so taking the equivalents of these as installed: ${wanted[*]}"

@@ -18,6 +18,7 @@ typedef enum {
 typedef enum {
     STATUS_OK = 200,
     STATUS_CREATED = 201,
+    STATUS_NOT_MODIFIED = 304,
     STATUS_BAD_REQUEST = 400,
     STATUS_UNAUTHORIZED = 401,
     STATUS_FORBIDDEN = 403,

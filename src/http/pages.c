@@ -1,72 +1,66 @@
 #include "http/pages.h"
 
+#include "base/text.h"
+#include "http/assets.h"
 #include "http/reply.h"
 
-static const char LOGIN_PAGE[] =
-    "<!doctype html>\n"
-    "<html lang=en><meta charset=utf-8>\n"
-    "<meta name=viewport content='width=device-width, initial-scale=1'>\n"
-    "<title>Log in to Duly</title><link rel=stylesheet href=login.css>\n"
-    "<main><h1>Duly</h1><form method=post>\n"
-    "<label>E-mail address <input name=email type=email autocomplete=username required></label>\n"
-    "<label><span>Password</span>\n"
-    "<input name=password type=password autocomplete=current-password required></label>\n"
-    "<button>Log in</button></form><p role=status></p></main>\n"
-    "<script type=module src=login.js></script>\n";
+#define PAGE_POLICY                                                                                \
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "                    \
+    "connect-src 'self'; base-uri 'none'; form-action 'none'; "                                    \
+    "require-trusted-types-for 'script'; frame-ancestors "
 
-static const char LOGIN_STYLE[] =
-    ":root { color-scheme: light dark; font: 1rem/1.5 system-ui, sans-serif }\n"
-    "main { max-width: 22rem; margin: 15vh auto; padding: 1rem }\n"
-    "input, button { display: block; box-sizing: border-box; width: 100%; margin-bottom: 1rem;\n"
-    "  padding: .5rem; font: inherit }\n";
+/* The first segments of the paths in web/src/app/routes.tsx. */
+static const char *const SCREENS[] = {"",         "login", "jobs",  "new",      "import",  "runs",
+                                      "timeline", "queue", "nodes", "settings", "account", NULL};
 
-/* A link is spent by the button, never by loading the page, which mail scanners do too. */
-static const char LOGIN_SCRIPT[] =
-    "const form = document.querySelector('form'), {email, password} = form.elements;\n"
-    "const code = location.hash.slice(1);\n"
-    "const say = text => { document.querySelector('[role=status]').textContent = text; };\n"
-    "async function post(path, input) {\n"
-    "  const answer = await fetch('api/v1/' + path, {method: 'POST', body: JSON.stringify(input),\n"
-    "    headers: {'Content-Type': 'application/json'}});\n"
-    "  const result = await answer.json();\n"
-    "  if (!answer.ok) throw new Error(result.detail);\n"
-    "  return result;\n"
-    "}\n"
-    "form.addEventListener('submit', event => {\n"
-    "  event.preventDefault();\n"
-    "  const login = code\n"
-    "    ? post('links/redeem', {code, email: email.readOnly ? null : email.value,\n"
-    "        password: password.value})\n"
-    "    : post('login', {name: email.value, password: password.value});\n"
-    "  login.then(session => {\n"
-    "    form.hidden = true;\n"
-    "    history.replaceState(null, '', location.pathname);\n"
-    "    say(`You are logged in as ${session.name}, with the role ${session.role}.`);\n"
-    "  }, error => say(error.message));\n"
-    "});\n"
-    "if (code) {\n"
-    "  document.querySelector('span').textContent = 'Choose a password';\n"
-    "  password.autocomplete = 'new-password';\n"
-    "  post('links/check', {code}).then(link => {\n"
-    "    email.value = link.email ?? '';\n"
-    "    email.readOnly = Boolean(link.email);\n"
-    "  }, error => { form.hidden = true; say(error.message); });\n"
-    "}\n";
+static bool is_screen(const char *path)
+{
+    g_autofree char *first = *path == '/' ? g_strndup(path + 1, strcspn(path + 1, "/")) : NULL;
+    return first && text_index(first, SCREENS) >= 0;
+}
 
-static const struct {
-    const char *path, *media_type, *content;
-} PAGES[] = {
-    {"/", "text/html; charset=utf-8", LOGIN_PAGE},
-    {"/login", "text/html; charset=utf-8", LOGIN_PAGE},
-    {"/login.css", "text/css", LOGIN_STYLE},
-    {"/login.js", "text/javascript", LOGIN_SCRIPT},
-};
+/* The shape of public_url leaves nothing in the prefix that HTML would read. */
+static void answer_page(Exchange *exchange)
+{
+    reply_text(exchange, STATUS_OK, "text/html; charset=utf-8", CONSOLE_PAGE);
+    g_string_replace(exchange->body, "@PREFIX@", exchange->prefix, 0);
+    exchange_set_header(exchange, "Content-Security-Policy", PAGE_POLICY "'none'");
+}
+
+static bool takes_gzip(const Exchange *exchange)
+{
+    const char *codings = exchange_header(exchange, "Accept-Encoding");
+    return codings && g_regex_match_simple("(^|[ ,])gzip *(,|$|; *q=0?\\.?0*[1-9])", codings,
+                                           G_REGEX_RAW | G_REGEX_CASELESS, 0);
+}
+
+static void answer_asset(Exchange *exchange, const Asset *asset)
+{
+    const char *known_tags = exchange_header(exchange, "If-None-Match");
+    bool is_known = known_tags && strstr(known_tags, asset->tag);
+    reply_text(exchange, is_known ? STATUS_NOT_MODIFIED : STATUS_OK, asset->media_type, "");
+    exchange_set_header(exchange, "Cache-Control", "max-age=31536000, immutable");
+    exchange_set_header(exchange, "ETag", asset->tag);
+    exchange_set_header(exchange, "Vary", "Accept-Encoding");
+    if (is_known)
+        return;
+    const AssetContent *content = takes_gzip(exchange) ? &asset->gzipped : &asset->plain;
+    if (content == &asset->gzipped)
+        exchange_set_header(exchange, "Content-Encoding", "gzip");
+    g_string_append_len(exchange->body, content->bytes, (gssize)content->size);
+}
 
 bool pages_answer(Exchange *exchange, const char *path)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(PAGES) && exchange_only_reads(exchange); i++) {
-        if (g_str_equal(path, PAGES[i].path)) {
-            reply_text(exchange, STATUS_OK, PAGES[i].media_type, PAGES[i].content);
+    if (!exchange_only_reads(exchange))
+        return false;
+    if (is_screen(path) || (*path && g_str_equal(path, exchange->prefix))) {
+        answer_page(exchange);
+        return true;
+    }
+    for (const Asset *asset = ASSETS; asset->path; asset++) {
+        if (g_str_equal(path, asset->path)) {
+            answer_asset(exchange, asset);
             return true;
         }
     }

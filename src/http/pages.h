@@ -1,4 +1,4 @@
-/* The files that browsers get. They are public, and the same for everyone. */
+/* The console's page and files. They are public, and the same for everyone. */
 #pragma once
 
 #include "http/exchange.h"

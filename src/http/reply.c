@@ -11,8 +11,7 @@ static const struct {
 } COMMON_HEADERS[] = {
     {"Cache-Control", "no-store"},
     {"Content-Security-Policy",
-     "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; "
-     "base-uri 'none'; form-action 'none'; frame-ancestors 'none'"},
+     "default-src 'none'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"},
     {"Referrer-Policy", "same-origin"},
     {"X-Content-Type-Options", "nosniff"},
 };
@@ -90,8 +89,10 @@ char *reply_last_words(const char *reason)
 
 void reply_set_common_headers(Exchange *exchange)
 {
+    const struct evkeyvalq *own = evhttp_request_get_output_headers(exchange->request);
     for (size_t i = 0; i < G_N_ELEMENTS(COMMON_HEADERS); i++)
-        exchange_set_header(exchange, COMMON_HEADERS[i].name, COMMON_HEADERS[i].value);
+        if (!evhttp_find_header(own, COMMON_HEADERS[i].name))
+            exchange_set_header(exchange, COMMON_HEADERS[i].name, COMMON_HEADERS[i].value);
     if (exchange->ends_connection)
         exchange_set_header(exchange, "Connection", "close");
 }

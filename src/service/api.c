@@ -64,6 +64,7 @@ static const struct {
 } TITLES[] = {
     {200, "OK"},
     {201, "Created"},
+    {304, "Not Modified"},
     {400, "Bad Request"},
     {401, "Unauthorized"},
     {403, "Forbidden"},

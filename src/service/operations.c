@@ -225,7 +225,7 @@ const Operation OPERATIONS[] = {
     {"sessions.logout", sessions_logout, DB_WRITE, ROLE_VIEWER, {"POST /logout"},
      "End the asker's session", .is_audited = true, .session = SESSION_CLOSED},
     {"sessions.show", sessions_show, DB_READ, ROLE_VIEWER, {"GET /me"},
-     "Show the asker's name and role"},
+     "Show the asker's name and role, and the store's zone"},
     {"sessions.list", sessions_list, DB_READ, ROLE_ADMIN,
      {"GET /sessions", "GET /users/{email}/sessions"},
      "List the open sessions", TAKES({"email", PARAMETER_TEXT, "Only this account's"})},

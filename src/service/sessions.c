@@ -121,8 +121,9 @@ json_t *sessions_logout(const Request *request, GError **error G_GNUC_UNUSED)
 json_t *sessions_show(const Request *request, GError **error G_GNUC_UNUSED)
 {
     const Identity *identity = request->identity;
-    return json_pack("{so ss}", "name", json_text(identity->name), "role",
-                     ROLE_NAMES[identity->role]);
+    return json_pack("{so ss ss}", "name", json_text(identity->name), "role",
+                     ROLE_NAMES[identity->role], "timezone",
+                     request->turn->catalog->settings.timezone);
 }
 
 static json_t *view_session(const Request *request, const Credential *session)

@@ -1,0 +1,5 @@
+export { api, ApiError, apiUrl, asApiError } from './client';
+export { useCan, useMe } from './session';
+export type * from './types';
+export { useApi, type Resource } from './useApi';
+export { path } from '../lib/url';

@@ -1,0 +1,3 @@
+import { Screen } from '../../ui';
+
+export const History = () => <Screen title="History" />;

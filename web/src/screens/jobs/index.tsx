@@ -1,0 +1,3 @@
+import { Screen } from '../../ui';
+
+export const Jobs = () => <Screen title="Jobs" />;

@@ -1,0 +1,3 @@
+import { Screen } from '../../ui';
+
+export const Timeline = () => <Screen title="Timeline" />;
