@@ -9,7 +9,7 @@ static void read_dir(json_t *definition, const YamlValue *dir, const char *folde
         return;
     if (strcmp(dir->text, "~") == 0)
         json_object_set_new(definition, "dir", json_string("~"));
-    if (yaml_value_is_null(dir) || strchr("/~", dir->text[0]))
+    if (!folder || yaml_value_is_null(dir) || strchr("/~", dir->text[0]))
         return;
     g_autofree char *resolved = g_canonicalize_filename(dir->text, folder);
     json_object_set_new(definition, "dir", json_string_nocheck(resolved));
@@ -25,7 +25,11 @@ static void read_env(json_t *variables, const YamlValue *env)
     }
 }
 
-/* No key decides the types of arguments and parameters, so their spelling does. */
+const FreeKey FREE_KEYS[] = {
+    {"handler", "args"}, {"sql", "params"}, {"export", "params"},
+    {"mail", "params"},  {"http", "json"},  {NULL},
+};
+
 static void read_typed(json_t *definition, const YamlValue *value, const char *kind,
                        const char *key)
 {
@@ -41,10 +45,8 @@ json_t *definition_from_yaml(const YamlValue *value, const char *folder)
     json_t *definition = yaml_value_is_null(value) ? json_object() : yaml_value_to_json(value);
     read_dir(definition, yaml_mapping_find(value, "dir").value, folder);
     read_env(json_object_get(definition, "env"), yaml_mapping_find(value, "env").value);
-    read_typed(definition, value, "handler", "args");
-    read_typed(definition, value, "sql", "params");
-    read_typed(definition, value, "export", "params");
-    read_typed(definition, value, "http", "json");
+    for (const FreeKey *free_key = FREE_KEYS; free_key->kind; free_key++)
+        read_typed(definition, value, free_key->kind, free_key->name);
     return definition;
 }
 

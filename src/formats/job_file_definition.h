@@ -4,7 +4,15 @@
 #include "formats/yaml_value.h"
 #include "model/job.h"
 
-/* Gives each scalar the reading that its key asks for, and resolves `dir` against `folder`. */
+/* The members of kinds in which no key decides the types of values, so that their spelling does. */
+typedef struct {
+    const char *kind, *name;
+} FreeKey;
+
+extern const FreeKey FREE_KEYS[];
+
+/* Gives each scalar the reading that its key asks for, and resolves `dir` against `folder` unless
+ * that is NULL. */
 json_t *definition_from_yaml(const YamlValue *value, const char *folder);
 
 /* Likewise for the value of one declaration. */

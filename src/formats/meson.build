@@ -6,6 +6,7 @@ core_sources += files(
   'crontab_lint.c',
   'crontab_mail.c',
   'crontab_name.c',
+  'job_draft.c',
   'job_file.c',
   'job_file_definition.c',
   'job_set.c',

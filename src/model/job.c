@@ -121,7 +121,7 @@ static void read_keys(const Part *definition)
 }
 
 static Job *read_job(const char *name, const json_t *definition, const JobContext *context,
-                     GPtrArray *problems)
+                     GPtrArray *problems, bool keeps_faulty)
 {
     g_autoptr(Job) job = job_new(name);
     Reading reading = {context, problems, .job = job, .end = DULY_NEVER};
@@ -130,18 +130,24 @@ static Job *read_job(const char *name, const json_t *definition, const JobContex
     if (name && !job_name_check(name, &error))
         part_problem(&whole, PROBLEM_ERROR, "%s", error->message)->at_name = true;
     read_keys(&whole);
-    return reading.failed ? NULL : g_steal_pointer(&job);
+    return reading.failed && !keeps_faulty ? NULL : g_steal_pointer(&job);
 }
 
 Job *job_parse(const char *name, const json_t *definition, const JobContext *context,
                GPtrArray *problems)
 {
-    return read_job(name ? name : "", definition, context, problems);
+    return read_job(name ? name : "", definition, context, problems, false);
+}
+
+Job *job_parse_draft(const char *name, const json_t *definition, const JobContext *context,
+                     GPtrArray *problems)
+{
+    return read_job(name, definition, context, problems, true);
 }
 
 void job_check_defaults(const json_t *defaults, const JobContext *context, GPtrArray *problems)
 {
-    job_unref(read_job(NULL, defaults, context, problems));
+    job_unref(read_job(NULL, defaults, context, problems, false));
 }
 
 static void apply_default(json_t *definition, const Key *key, json_t *value)

@@ -207,6 +207,12 @@ typedef struct {
  * matches no date at all is an error; one whose times have all passed is not. */
 Job *job_parse(const char *name, const json_t *definition, const JobContext *context,
                GPtrArray *problems);
+
+/* Likewise for a mapping that is still being written. Never NULL: after an error, the job has what
+ * could be read, and is only good for showing. */
+Job *job_parse_draft(const char *name, const json_t *definition, const JobContext *context,
+                     GPtrArray *problems);
+
 Job *job_ref(Job *job);
 void job_unref(Job *job);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Job, job_unref)

@@ -96,7 +96,7 @@ static json_t *read_trim(const Part *part)
                                          : part_expected(part, "true or false");
 }
 
-static const Key IMPORT_KEYS[] = {
+const Key IMPORT_KEYS[] = {
     {"connection", read_connection_name, "The database that has the table", .required = true},
     {"from", read_source, "A path, a URL or {upload: NAME}; without it, each run brings a file"},
     {"table", read_line, "The table that the rows go to", .most = JOB_MAX_LABEL, .required = true},

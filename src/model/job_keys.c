@@ -106,7 +106,7 @@ const Key JOB_KEYS[] = {
     {"http", read_http, "A request to a URL", .members = HTTP_KEYS, .is_kind = true},
     {"sql", read_sql, "A script for a database", .members = SQL_KEYS, .is_kind = true},
     {"export", read_export, "A query, written to a file", .members = EXPORT_KEYS, .is_kind = true},
-    {"import", read_import, "A file, read into a table", .is_kind = true},
+    {"import", read_import, "A file, read into a table", .members = IMPORT_KEYS, .is_kind = true},
     {"mail", read_mail, "A message to send", .members = MAIL_KEYS, .is_kind = true},
     {"backup", read_backup, "A dated copy of a database", .members = BACKUP_KEYS, .is_kind = true},
     {"ping", read_ping, "Work done elsewhere, which must report in", .is_kind = true},
@@ -132,7 +132,8 @@ const Key JOB_KEYS[] = {
 
     {"timeout", read_duration, "How long it may run", STORED_IN(timeout_us),
      .least = DULY_MILLISECOND, .most = DULY_FOREVER},
-    {"retry", read_retry, "How often a failed run is tried, and how far apart"},
+    {"retry", read_retry, "How often a failed run is tried, and how far apart",
+     .members = RETRY_KEYS},
     {"chunk", read_mapping, "The size of its chunks, and the pause between them",
      .members = CHUNK_KEYS},
     {"overlap", read_choice, "What a due time does while the last run is going", STORED_IN(overlap),

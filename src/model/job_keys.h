@@ -56,6 +56,7 @@ extern const Key HTTP_KEYS[];
 
 /* job_import.c */
 PartReader read_import;
+extern const Key IMPORT_KEYS[];
 /* Adds the lock on its table, if the job is an import. */
 void finish_import(const Part *definition);
 
@@ -76,7 +77,7 @@ extern const Key HANDLER_KEYS[], AS_KEYS[];
 
 /* job_rules.c */
 PartReader read_enabled, read_name, read_after, read_retry;
-extern const Key CHUNK_KEYS[];
+extern const Key RETRY_KEYS[], CHUNK_KEYS[];
 
 /* job_upkeep.c */
 PartReader read_ping, read_housekeeping;

@@ -92,7 +92,7 @@ json_t *read_after(const Part *part)
     return g_steal_pointer(&entries);
 }
 
-static const Key RETRY_KEYS[] = {
+const Key RETRY_KEYS[] = {
     {"attempts", read_integer, "How many in all, the first included", STORED_IN(retry.attempts),
      .least = 1, .most = JOB_MAX_ATTEMPTS, .required = true},
     {"delay", read_duration, "The wait after the first failure, which then doubles",

@@ -12,6 +12,7 @@ core_sources += files(
   'job_keys.c',
   'job_mail.c',
   'job_notify.c',
+  'job_outline.c',
   'job_references.c',
   'job_remote.c',
   'job_rules.c',

@@ -1,17 +1,24 @@
 /* Creating, changing and removing single jobs. */
+#include "formats/job_draft.h"
 #include "service/saving.h"
 #include "service/views.h"
 
-static bool refuse_errors(const GPtrArray *problems, GError **error)
+/* The input's "definition", or what its "yaml" says. */
+static json_t *request_definition(const Request *request, GError **error)
 {
-    g_autoptr(GString) text = g_string_new(NULL);
-    for (guint i = 0; i < problems->len; i++) {
-        const Problem *problem = problems->pdata[i];
-        g_autofree char *line = problem_format(problem);
-        if (problem->severity == PROBLEM_ERROR)
-            g_string_append_printf(text, "%s%s", text->len ? "\n" : "", line);
+    json_t *given = json_object_get(request->input, "definition");
+    const char *yaml = json_member_text(request->input, "yaml");
+    if (json_is_object(given) == (yaml != NULL)) {
+        error_set(error, DULY_ERROR_INVALID,
+                  yaml ? "give `definition` or `yaml`, not both" : "`definition` is missing");
+        return NULL;
     }
-    return text->len == 0 || error_set(error, DULY_ERROR_INVALID, "%s", text->str);
+    if (!yaml)
+        return json_incref(given);
+    g_autoptr(GPtrArray) problems = problems_new();
+    json_t *definition = job_draft_from_yaml(yaml, problems);
+    saving_refuse_errors(problems, error);
+    return definition;
 }
 
 /* Returns the job, with the "problems" that did not stop it. */
@@ -20,10 +27,11 @@ static json_t *save(const Request *request, const char *name, const json_t *defi
 {
     Edit edit = {request->turn};
     g_autofree char *source = record ? g_strdup(record->source) : NULL;
-    JobOrigin origin = {source, request->identity->name, .starts_enabled = true};
+    JobOrigin origin = {source, request->identity->name,
+                        .starts_enabled = !json_member_is_true(request->input, "start_off")};
     g_autoptr(GPtrArray) problems = problems_new();
     saving_put(&edit, name, definition, record, &origin, problems);
-    if (!refuse_errors(problems, error) || !edit_finish(&edit, error))
+    if (!saving_refuse_errors(problems, error) || !edit_finish(&edit, error))
         return NULL;
     g_autoptr(JobRecord) saved = turn_find_job(request->turn, name, error);
     if (!saved)
@@ -48,7 +56,8 @@ static json_t *create(const Request *request, const json_t *definition, GError *
 
 json_t *jobs_create(const Request *request, GError **error)
 {
-    return create(request, json_object_get(request->input, "definition"), error);
+    g_autoptr(json_t) definition = request_definition(request, error);
+    return definition ? create(request, definition, error) : NULL;
 }
 
 json_t *jobs_copy(const Request *request, GError **error)
@@ -75,8 +84,8 @@ json_t *jobs_update(const Request *request, GError **error)
     g_autoptr(JobRecord) record = request_job(request, error);
     if (!record || !check_version(request, record, error))
         return NULL;
-    return save(request, record->name, json_object_get(request->input, "definition"), record,
-                error);
+    g_autoptr(json_t) definition = request_definition(request, error);
+    return definition ? save(request, record->name, definition, record, error) : NULL;
 }
 
 json_t *jobs_remove(const Request *request, GError **error)

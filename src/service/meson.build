@@ -9,6 +9,8 @@ core_sources += files(
   'config.c',
   'copying.c',
   'credentials.c',
+  'crontabs.c',
+  'definitions.c',
   'doctor.c',
   'files.c',
   'finder.c',

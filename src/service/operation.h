@@ -53,6 +53,11 @@ void audit_note_request(const Request *request, const char *action, const json_t
 /* Text as the audit log may have it: short, and of a URL only the server. NULL becomes null. */
 json_t *audit_view_text(const char *text);
 
+/* What schedules.preview says of one schedule, for a whole timetable. `record` is the stored job
+ * whose rhythm goes on, or NULL to count from now. */
+json_t *preview_timetable(const Timetable *timetable, const JobRecord *record, DulyTime now,
+                          int count);
+
 typedef json_t *OperationFunction(const Request *request, GError **error);
 
 /* jobs_read.c */
@@ -60,6 +65,10 @@ OperationFunction jobs_list, jobs_show, jobs_dump;
 
 /* jobs_write.c, jobs_apply.c */
 OperationFunction jobs_create, jobs_update, jobs_copy, jobs_remove, jobs_apply;
+
+/* definitions.c, crontabs.c */
+OperationFunction definitions_keys, definitions_show, definitions_check, crontabs_explain,
+    crontabs_import;
 
 /* jobs_control.c */
 OperationFunction jobs_enable, jobs_disable, jobs_pause, jobs_resume, jobs_skip, jobs_backfill,

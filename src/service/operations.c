@@ -11,7 +11,12 @@
 #define PAGE(cursor_type) \
     {"limit", PARAMETER_COUNT, "The most items on the page"}, \
     {"after", cursor_type, "The `next` of the page before"}
-#define DEFINITION {"definition", PARAMETER_OBJECT, "The job, in a job file's keys", REQUIRED}
+#define YAML {"yaml", PARAMETER_TEXT, "The job's keys as YAML, in the place of the object"}
+#define DEFINITION {"definition", PARAMETER_OBJECT, "The job, in a job file's keys"}, YAML
+#define CRONTAB \
+    {"text", PARAMETER_TEXT, "The crontab", REQUIRED}, \
+    {"system", PARAMETER_FLAG, "It has a user column, as /etc/crontab does"}
+#define START_OFF {"start_off", PARAMETER_FLAG, "Leave the schedule off, unless `enabled` is given"}
 #define NAME(of) {"name", PARAMETER_TEXT, "The name of the " of, REQUIRED}
 #define DRAFT(is_required) {"upload", PARAMETER_COUNT, "A draft, from uploads.write", is_required}
 #define EMAIL {"email", PARAMETER_TEXT, "The account's e-mail address", REQUIRED}
@@ -64,7 +69,8 @@ const Operation OPERATIONS[] = {
      "List a job's next due times, and how long and how late its last runs were",
      TAKES(JOB, {"limit", PARAMETER_COUNT, "How many runs to look at"})},
     {"jobs.create", jobs_create, DB_WRITE, ROLE_ADMIN, {"POST /jobs"},
-     "Create a job", TAKES(NAME("new job"), DEFINITION), .is_audited = true, .creates = true},
+     "Create a job", TAKES(NAME("new job"), DEFINITION, START_OFF),
+     .is_audited = true, .creates = true},
     {"jobs.update", jobs_update, DB_WRITE, ROLE_ADMIN, {"PUT /jobs/{job}"},
      "Replace a job's definition",
      TAKES(JOB, DEFINITION, VERSION),
@@ -106,6 +112,22 @@ const Operation OPERATIONS[] = {
            {"reset_interval", PARAMETER_FLAG, "Count the job's interval from this run"},
            DRAFT(false)),
      .is_audited = true, .creates = true},
+
+    {"definitions.keys", definitions_keys, DB_READ, ROLE_ADMIN, {"GET /definitions/keys"},
+     "List the keys that a job can have"},
+    {"definitions.show", definitions_show, DB_READ, ROLE_ADMIN, {"GET /jobs/{job}/definition"},
+     "Give a job's definition for editing, as a form and as YAML", TAKES(JOB)},
+    {"definitions.check", definitions_check, DB_READ, ROLE_ADMIN, {"POST /definitions/check"},
+     "Check a definition without saving it, and give it as a form and as YAML",
+     TAKES({"job", PARAMETER_TEXT, "The job that it would change"},
+           {"name", PARAMETER_TEXT, "Or the name of the job that it would create"},
+           {"form", PARAMETER_OBJECT, "A definition, whose args, params and json may be YAML text"},
+           YAML)},
+    {"crontabs.explain", crontabs_explain, DB_READ, ROLE_ADMIN, {"POST /crontabs/explain"},
+     "Explain a crontab, line by line", TAKES(CRONTAB), .is_slow = true},
+    {"crontabs.import", crontabs_import, DB_WRITE, ROLE_ADMIN, {"POST /crontabs/import"},
+     "Make jobs of a crontab's lines, all or none", TAKES(CRONTAB, START_OFF),
+     .is_audited = true, .is_slow = true},
 
     {"runs.list", runs_list, DB_READ, ROLE_VIEWER, {"GET /runs", "GET /jobs/{job}/runs"},
      "List runs, newest first",

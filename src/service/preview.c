@@ -40,6 +40,23 @@ static Schedule *parse(const Request *request, Zone *zone, GError **error)
     return schedule;
 }
 
+/* Takes the description. */
+static json_t *preview_new(char *description, const Zone *zone)
+{
+    json_t *preview = json_pack("{so s[] ss s{}}", "description", json_text(description), "times",
+                                "timezone", zone_name(zone), "daylight_saving");
+    g_free(description);
+    return preview;
+}
+
+static void preview_add(json_t *preview, DulyTime due, ScheduleShift shift)
+{
+    json_array_append_new(json_object_get(preview, "times"), json_string(time_format(due).text));
+    if (shift != SHIFT_NONE)
+        json_object_set_new(json_object_get(preview, "daylight_saving"), time_format(due).text,
+                            json_string(SHIFT_NAMES[shift]));
+}
+
 json_t *schedules_preview(const Request *request, GError **error)
 {
     Catalog *catalog = request->turn->catalog;
@@ -55,17 +72,32 @@ json_t *schedules_preview(const Request *request, GError **error)
         return NULL;
     }
 
-    json_t *times = json_array(), *shifts = json_object();
+    json_t *preview = preview_new(schedule_describe(schedule), schedule_zone(schedule));
     Rhythm rhythm = {.anchor = time_whole_second(after)};
     if (schedule_traits(schedule) & SCHEDULE_STARTS_NOW)
         after = rhythm.anchor - 1;
-    for (; count > 0 && (after = schedule_next(schedule, &rhythm, after)) != DULY_NEVER; count--) {
-        json_array_append_new(times, json_string(time_format(after).text));
-        ScheduleShift shift = schedule_shift(schedule, &rhythm, after);
-        if (shift != SHIFT_NONE)
-            json_object_set_new(shifts, time_format(after).text, json_string(SHIFT_NAMES[shift]));
-    }
-    g_autofree char *description = schedule_describe(schedule);
-    return json_pack("{so so ss so}", "description", json_text(description), "times", times,
-                     "timezone", zone_name(schedule_zone(schedule)), "daylight_saving", shifts);
+    for (; count > 0 && (after = schedule_next(schedule, &rhythm, after)) != DULY_NEVER; count--)
+        preview_add(preview, after, schedule_shift(schedule, &rhythm, after));
+    return preview;
+}
+
+/* A time that jitter has moved is no schedule's own, and has no shift. */
+static ScheduleShift shift_in(const Timetable *timetable, const Rhythm *rhythm, DulyTime due)
+{
+    for (size_t i = 0; i < timetable_schedule_count(timetable); i++)
+        if (schedule_next(timetable_schedule(timetable, i), rhythm, due - 1) == due)
+            return schedule_shift(timetable_schedule(timetable, i), rhythm, due);
+    return SHIFT_NONE;
+}
+
+json_t *preview_timetable(const Timetable *timetable, const JobRecord *record, DulyTime now,
+                          int count)
+{
+    Rhythm rhythm = record ? job_record_rhythm(record) : (Rhythm){.anchor = time_whole_second(now)};
+    bool starts_now = !record && timetable_traits(timetable) & SCHEDULE_STARTS_NOW;
+    DulyTime due = starts_now ? rhythm.anchor - 1 : now;
+    json_t *preview = preview_new(timetable_describe(timetable), timetable_zone(timetable));
+    for (; count > 0 && (due = timetable_next(timetable, &rhythm, due)) != DULY_NEVER; count--)
+        preview_add(preview, due, shift_in(timetable, &rhythm, due));
+    return preview;
 }

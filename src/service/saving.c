@@ -1,7 +1,6 @@
 #include "service/saving.h"
 
-/* A schedule that was saved while it had times to come stays valid when they have passed. */
-static bool check_future(const Turn *turn, const Job *job, const JobRecord *record,
+bool saving_check_future(const Turn *turn, const Job *job, const JobRecord *record,
                          GPtrArray *problems)
 {
     if (edit_has_time_to_come(job, turn->now, true) || edit_keeps_schedule(record, job))
@@ -19,7 +18,7 @@ JobChange saving_put(Edit *edit, const char *name, const json_t *definition, Job
 {
     JobContext context = catalog_job_context(edit->turn->catalog);
     g_autoptr(Job) job = job_parse(name, definition, &context, problems);
-    if (!job || !check_future(edit->turn, job, record, problems))
+    if (!job || !saving_check_future(edit->turn, job, record, problems))
         return JOB_UNCHANGED;
     return edit_put_job(edit, record, job, origin);
 }
@@ -30,4 +29,16 @@ json_t *saving_view_problems(const GPtrArray *problems)
     for (guint i = 0; i < problems->len; i++)
         json_array_append_new(views, problem_to_json(problems->pdata[i]));
     return views;
+}
+
+bool saving_refuse_errors(const GPtrArray *problems, GError **error)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (guint i = 0; i < problems->len; i++) {
+        const Problem *problem = problems->pdata[i];
+        g_autofree char *line = problem_format(problem);
+        if (problem->severity == PROBLEM_ERROR)
+            g_string_append_printf(text, "%s%s", text->len ? "\n" : "", line);
+    }
+    return text->len == 0 || error_set(error, DULY_ERROR_INVALID, "%s", text->str);
 }

@@ -9,3 +9,10 @@ JobChange saving_put(Edit *edit, const char *name, const json_t *definition, Job
                      const JobOrigin *origin, GPtrArray *problems);
 
 json_t *saving_view_problems(const GPtrArray *problems);
+
+/* Fails with every error among the problems, a line each. */
+bool saving_refuse_errors(const GPtrArray *problems, GError **error);
+
+/* Refuses a schedule whose times have all passed, unless `record`, which may be NULL, has it. */
+bool saving_check_future(const Turn *turn, const Job *job, const JobRecord *record,
+                         GPtrArray *problems);
