@@ -35,16 +35,18 @@ endforeach
 
 core_sources = []
 launcher_sources = []
+library_sources = []
 cli_sources = []
 foreach layer : ['base', 'calendar', 'model', 'formats', 'store', 'engine', 'launcher', 'notify',
-                 'kinds', 'service', 'http', 'cli']
+                 'kinds', 'service', 'lib', 'http', 'cli']
   subdir('src' / layer)
 endforeach
 subdir('web')
 
+core_archive = static_library('duly-core', core_sources, include_directories: source_root,
+  dependencies: libraries, gnu_symbol_visibility: 'hidden', pic: true)
 core = declare_dependency(
-  link_with: static_library('duly-core', core_sources,
-    include_directories: source_root, dependencies: libraries),
+  link_with: core_archive,
   include_directories: source_root,
   dependencies: libraries)
 
@@ -56,7 +58,31 @@ executable('duly-launcher', launcher_sources,
   include_directories: source_root, link_args: '-Wl,-z,now',
   install: true, install_dir: get_option('libexecdir'))
 
+public_headers = include_directories('include')
+library_archive = static_library('duly-lib', library_sources,
+  include_directories: [source_root, public_headers], dependencies: libraries,
+  gnu_symbol_visibility: 'hidden', pic: true)
+sealing = []
+if get_option('b_lto')
+  sealing = ['-flto=auto', '-fPIC', cc.get_supported_link_arguments('-flinker-output=nolto-rel')]
+endif
+sealed = custom_target('libduly.o', output: 'libduly.o', input: [library_archive, core_archive],
+  command: [find_program('scripts/seal-library'), '@OUTPUT@', find_program('objcopy'), '@INPUT@',
+            cc.cmd_array(), sealing])
+
+# Its hooks for fork and exit must outlast a dlclose.
+libduly_shared = shared_library('duly', sealed, dependencies: libraries,
+  version: '0.1.0', soversion: 0, link_args: '-Wl,-z,nodelete', install: true)
+libduly_static = static_library('duly', sealed, install: true)
+libduly = declare_dependency(link_with: libduly_shared, include_directories: public_headers,
+  dependencies: dependency('threads'))
+install_headers('include/duly.h')
+import('pkgconfig').generate(name: 'duly', description: 'A job scheduler inside an application',
+  libraries: ['-L${libdir}', '-lduly'], libraries_private: ['-lcsv', '-ldl', '-pthread'],
+  requires_private: ['glib-2.0', 'jansson', 'libevent_core', 'sqlite3', 'yaml-0.1', 'zlib'])
+
 if get_option('tests')
   subdir('tests/unit')
   subdir('bench')
+  executable('example-shop-server', 'examples/server/server.c', dependencies: libduly)
 endif

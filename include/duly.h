@@ -25,7 +25,7 @@
  * fork        A Duly that is not started has no thread and carries no connection across a fork, so
  *             parent and child each go on with a copy of their own. Once one is started, scheduling
  *             stays with the parent: a child's duly_poke wakes the parent, its duly_close does
- *             nothing, and whatever needs a store fails there with DULY_FORKED.
+ *             nothing, and whatever can fail does so there, with DULY_FORKED.
  * exit        Without duly_close, exit starts nothing more and gives runs a second to end. Those
  *             that do not are failed, and retried if their job says so, as after a crash.
  *

@@ -28,6 +28,7 @@ os.environ.update(
     DULY_SENDMAIL="",
     ASAN_OPTIONS=ASAN_OPTIONS,
     UBSAN_OPTIONS="exitcode=99:halt_on_error=1:print_stacktrace=1",
+    TSAN_OPTIONS="exitcode=99:halt_on_error=1",
     G_SLICE="always-malloc",
 )
 
@@ -70,6 +71,10 @@ class UnitFile(pytest.File):
                 raise self.CollectError(f"{program} -l {fault or 'listed no test'}\n{listing}")
             for case in cases:
                 yield UnitCase.from_parent(self, name=case, program=program, case=case)
+                if Path(program).name.startswith("test-lib-"):
+                    twin = ROOT / "build-threads" / "tests" / "unit" / Path(program).name
+                    yield UnitCase.from_parent(self, name=f"threads/{case}", program=str(twin),
+                                               case=case)
                 if Path(program).name in ALSO_ON_POSTGRES:
                     yield UnitCase.from_parent(self, name=f"postgres/{case}", program=program,
                                                case=case)
@@ -83,6 +88,8 @@ class UnitCase(pytest.Item):
         self.command = [program, "--tap", "-p", "/" + case]
 
     def runtest(self):
+        if not os.path.exists(self.command[0]):
+            pytest.skip("scripts/test builds it")
         wants_server = re.search("postgres|pgbouncer", self.nodeid)
         servers = postgres_server.unit_test_environment() if wants_server else {}
         fault, output = run_program(*self.command, env=os.environ | servers)

@@ -11,4 +11,5 @@ core_sources += files(
   'mask.c',
   'path.c',
   'text.c',
+  'thread.c',
 )

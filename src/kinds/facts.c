@@ -11,19 +11,24 @@ static NumberText number_text(int64_t number)
     return result;
 }
 
+char *facts_idempotency_key(const Run *run)
+{
+    return g_strconcat(number_text(run->id).text, "-", number_text(run->chunk + 1).text, NULL);
+}
+
 void facts_each(const Call *call, void (*take)(void *context, const Fact *fact), void *context)
 {
     const Run *run = call->run;
     NumberText id = number_text(run->id), attempt = number_text(run->attempt),
-               limit = number_text(call->chunk_size), key;
-    g_snprintf(key.text, sizeof key.text, "%s-%s", id.text, number_text(run->chunk + 1).text);
+               limit = number_text(call->chunk_size);
+    g_autofree char *key = facts_idempotency_key(run);
     TimeText due_at = time_format(run->due_at), success_at = time_format(call->last_success_at);
     const Fact facts[] = {
         {"DULY_JOB", "Duly-Job", run->job},
         {"DULY_NODE_NAME", "Duly-Node-Name", run->node},
         {"DULY_RUN_ID", "Duly-Run-Id", id.text},
         {"DULY_ATTEMPT", "Duly-Attempt", attempt.text},
-        {"DULY_IDEMPOTENCY_KEY", "Idempotency-Key", key.text},
+        {"DULY_IDEMPOTENCY_KEY", "Idempotency-Key", key},
         {"DULY_DUE_AT", "Duly-Due-At", due_at.text},
         {"DULY_LAST_SUCCESS_AT", "Duly-Last-Success-At",
          call->last_success_at ? success_at.text : ""},

@@ -8,4 +8,7 @@ typedef struct {
     const char *value;             /* "" if there is none */
 } Fact;
 
+/* The same for each attempt at one chunk of a run. To be freed. */
+char *facts_idempotency_key(const Run *run);
+
 void facts_each(const Call *call, void (*take)(void *context, const Fact *fact), void *context);

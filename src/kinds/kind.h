@@ -9,7 +9,18 @@
 
 typedef struct Commands Commands;
 typedef struct Requests Requests;
+typedef struct Task Task;
 typedef struct Tasks Tasks;
+
+/* The program that a node is embedded in. */
+typedef struct Application Application;
+struct Application {
+    /* A TaskFunction for the calls of its handlers. */
+    bool (*handle)(const Application *application, Task *task, GError **error);
+
+    /* A new object of the names in ${app.NAME} to their text, as they are now. */
+    json_t *(*values)(const Application *application);
+};
 
 /* What a node lends its kinds. It outlives them. */
 typedef struct {
@@ -18,6 +29,7 @@ typedef struct {
     Tasks *tasks;
     Requests *requests;
     Keyring *keyring;
+    const Application *application; /* or NULL */
 } KindHost;
 
 typedef struct {
@@ -29,5 +41,5 @@ typedef struct {
 } Kind;
 
 extern const Kind COMMAND_KIND, SQL_KIND, BACKUP_KIND, EXPORT_KIND;
-extern const Kind HOUSEKEEPING_KIND;
+extern const Kind HOUSEKEEPING_KIND, HANDLER_KIND;
 extern const Kind IMPORT_KIND, MAIL_KIND;

@@ -6,8 +6,9 @@
 #include "kinds/secrets.h"
 #include "kinds/tasks.h"
 
-static const Kind *const KINDS[] = {&HOUSEKEEPING_KIND, &COMMAND_KIND, &SQL_KIND,    &BACKUP_KIND,
-                                    &HTTP_KIND,         &EXPORT_KIND,  &IMPORT_KIND, &MAIL_KIND};
+static const Kind *const KINDS[] = {&HOUSEKEEPING_KIND, &COMMAND_KIND, &SQL_KIND,
+                                    &BACKUP_KIND,       &HTTP_KIND,    &EXPORT_KIND,
+                                    &IMPORT_KIND,       &MAIL_KIND,    &HANDLER_KIND};
 
 static const Kind *find_kind(const char *name)
 {

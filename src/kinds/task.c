@@ -23,6 +23,16 @@ const TaskFacts *task_facts(const Task *task)
     return &task->facts;
 }
 
+const void *task_context(const Task *task)
+{
+    return task->context;
+}
+
+void task_refuse(Task *task)
+{
+    task->outcome.was_refused = true;
+}
+
 const char *task_text(const Task *task, const TextOrSecret *value)
 {
     return secrets_text(task->call, *value);

@@ -11,8 +11,6 @@
 
 #include "kinds/kind.h"
 
-typedef struct Task Task;
-
 /* Does one call's work. With true the call has succeeded, and what it reported decides the rest:
  * "error=", "cursor=" and "confirm=" mean what they mean from a command. With false it has failed,
  * with the error's message; or, if it was told to stop, for that reason. */
@@ -44,6 +42,12 @@ typedef struct {
 } TaskFacts;
 
 const TaskFacts *task_facts(const Task *task);
+
+/* What tasks_start was given. */
+const void *task_context(const Task *task);
+
+/* If the function then fails, its run is not tried again. */
+void task_refuse(Task *task);
 
 /* Secrets and declarations. A call whose job names one that is missing fails before it starts. */
 

@@ -1,6 +1,7 @@
 /* What tasks.c, which runs tasks, shares with task.c, which serves their functions. */
 #pragma once
 
+#include "kinds/crew.h"
 #include "kinds/tasks.h"
 
 typedef enum {
@@ -21,6 +22,8 @@ typedef struct {
 struct Tasks {
     TasksOptions options;
     struct event *news;
+    struct event *rouse; /* wakes the crew, once for all the tasks that a step starts */
+    Crew *crew;
     GHashTable *by_token; /* all tasks; the loop's */
     GQueue waiting;       /* for a thread; the loop's */
 
@@ -31,8 +34,9 @@ struct Tasks {
     int64_t renewed_us;
     GThread *watchdog;
     int64_t watchdog_wakes_us;
-    GThreadPool *disposal; /* destroys what was kept in vain, which may block */
+    Crew *disposal; /* destroys what was kept in vain, which may block */
     bool is_closing;
+    bool has_news; /* the loop has been woken, and has not yet looked */
 };
 
 struct Task {
@@ -42,10 +46,9 @@ struct Task {
     TaskFunction function;
     TaskDone done;
     const void *context;
-    GThread *thread;
     int64_t deadline_us;
 
-    /* Its thread's, until that ends. */
+    /* Its thread's, until it has ended. */
     Kept *inherited, *left;
     char *folder;
     bool may_have_files;
@@ -68,5 +71,7 @@ struct Task {
 int64_t task_check_clock(Task *task, int64_t now_us);
 void task_cancel_if_stopped(Task *task);
 
+/* So does this. */
 void tasks_wake_loop(Tasks *tasks);
+
 void kept_free(Kept *kept);

@@ -1,27 +1,18 @@
 #include "kinds/task_internal.h"
 
+#include "base/thread.h"
 #include "engine/ending.h"
 #include "engine/engine.h"
 
 #include <errno.h>
-#include <signal.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 
-/* A thread starts with all signals blocked: they are the host's, and SIGPIPE becomes an error. */
-static GThread *start_thread(const char *name, GThreadFunc function, void *data, GError **error)
-{
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    GThread *thread = g_thread_try_new(name, function, data, error);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    return thread;
-}
-
 void tasks_wake_loop(Tasks *tasks)
 {
-    eventfd_write(event_get_fd(tasks->news), 1);
+    if (!tasks->has_news)
+        eventfd_write(event_get_fd(tasks->news), 1);
+    tasks->has_news = true;
 }
 
 static void *run_cancel(void *data)
@@ -34,7 +25,7 @@ static void *run_cancel(void *data)
 void task_cancel_if_stopped(Task *task)
 {
     if (task->stop && task->cancel && !task->canceller)
-        task->canceller = start_thread("duly-cancel", run_cancel, task, NULL);
+        task->canceller = thread_start("duly-cancel", run_cancel, task, NULL);
 }
 
 static void stop_task(Task *task, StopCause cause)
@@ -63,7 +54,7 @@ void kept_free(Kept *kept)
     g_free(kept);
 }
 
-static void dispose(void *kept, void *context G_GNUC_UNUSED)
+static void dispose(void *kept)
 {
     kept_free(kept);
 }
@@ -82,9 +73,9 @@ static int64_t check_clocks(Tasks *tasks)
             next_us = MIN(next_us, expires_us);
             continue;
         }
-        if (!tasks->disposal)
-            tasks->disposal = g_thread_pool_new(dispose, NULL, 1, FALSE, NULL);
-        g_thread_pool_push(tasks->disposal, g_ptr_array_steal_index_fast(tasks->kept, i), NULL);
+        if (crew_add(tasks->disposal, tasks->kept->pdata[i], NULL))
+            g_ptr_array_steal_index_fast(tasks->kept, i);
+        crew_wake(tasks->disposal);
     }
     return next_us;
 }
@@ -148,9 +139,11 @@ static int64_t thread_cpu_us(void)
     return used.tv_sec * DULY_SECOND + used.tv_nsec / 1000;
 }
 
-static void *run_task(void *data)
+static void run_task(void *data)
 {
     Task *task = data;
+    Tasks *tasks = task->tasks;
+    int64_t earlier_cpu_us = thread_cpu_us();
     Outcome *outcome = &task->outcome;
     outcome->started_monotonic_us = g_get_monotonic_time();
     inherit(task);
@@ -159,21 +152,18 @@ static void *run_task(void *data)
     bequeath(task, succeeded);
     outcome->state = succeeded ? RUN_SUCCEEDED : RUN_FAILED;
     outcome->left_files = task->may_have_files && rmdir(task->folder) != 0 && errno != ENOENT;
-    outcome->cpu_us = thread_cpu_us();
+    outcome->cpu_us = thread_cpu_us() - earlier_cpu_us;
     outcome->ended_monotonic_us = g_get_monotonic_time();
 
-    g_mutex_lock(&task->tasks->lock);
+    g_mutex_lock(&tasks->lock);
     task->has_ended = true;
-    g_mutex_unlock(&task->tasks->lock);
-    tasks_wake_loop(task->tasks);
-    return NULL;
+    tasks_wake_loop(tasks);
+    g_mutex_unlock(&tasks->lock);
 }
 
 static void task_free(void *data)
 {
     Task *task = data;
-    if (task->thread)
-        g_thread_join(task->thread);
     run_free((Run *)task->facts.run);
     g_free(task->folder);
     g_clear_error(&task->failure);
@@ -182,7 +172,7 @@ static void task_free(void *data)
     g_free(task);
 }
 
-/* For a task that has no thread, or whose thread has ended. */
+/* For a task that has not been launched, or has ended. */
 static void finish(Task *task)
 {
     static const RunState states[] = {RUN_FAILED, RUN_CANCELLED, RUN_TIMED_OUT, RUN_FAILED};
@@ -210,13 +200,12 @@ static void launch(Task *task)
     int64_t now_us = g_get_monotonic_time();
     task->deadline_us = time_add(now_us, task->facts.job->timeout_us);
     if (!tasks->watchdog)
-        tasks->watchdog = start_thread("duly-watchdog", watch_clock, tasks, &task->failure);
-    if (tasks->watchdog)
-        task->thread = start_thread("duly-task", run_task, task, &task->failure);
-    if (!task->thread) {
+        tasks->watchdog = thread_start("duly-watchdog", watch_clock, tasks, &task->failure);
+    if (!tasks->watchdog || !crew_add(tasks->crew, task, &task->failure)) {
         finish(task);
         return;
     }
+    event_active(tasks->rouse, 0, 0);
     g_mutex_lock(&tasks->lock);
     g_ptr_array_add(tasks->running, task);
     watch_for(tasks, task_check_clock(task, now_us));
@@ -247,6 +236,7 @@ static void on_news(evutil_socket_t fd, short what G_GNUC_UNUSED, void *context)
     eventfd_read(fd, &count);
     g_autoptr(GPtrArray) ended = g_ptr_array_new();
     g_mutex_lock(&tasks->lock);
+    tasks->has_news = false;
     for (guint i = tasks->running->len; i-- > 0;) {
         Task *task = tasks->running->pdata[i];
         pass_output(task);
@@ -260,6 +250,11 @@ static void on_news(evutil_socket_t fd, short what G_GNUC_UNUSED, void *context)
     launch_waiting(tasks);
 }
 
+static void on_rouse(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_UNUSED, void *crew)
+{
+    crew_wake(crew);
+}
+
 Tasks *tasks_new(struct event_base *loop, const TasksOptions *options, GError **error)
 {
     int fd = eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC);
@@ -271,6 +266,9 @@ Tasks *tasks_new(struct event_base *loop, const TasksOptions *options, GError **
     tasks->options = *options;
     tasks->news = event_new(loop, fd, EV_READ | EV_PERSIST, on_news, tasks);
     event_add(tasks->news, NULL);
+    tasks->crew = crew_new(run_task);
+    tasks->rouse = event_new(loop, -1, 0, on_rouse, tasks->crew);
+    tasks->disposal = crew_new(dispose);
     tasks->by_token = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, task_free);
     tasks->running = g_ptr_array_new();
     tasks->kept = g_ptr_array_new_with_free_func((GDestroyNotify)kept_free);
@@ -290,9 +288,10 @@ void tasks_free(Tasks *tasks)
     g_cond_signal(&tasks->clock_changed);
     g_mutex_unlock(&tasks->lock);
     g_clear_pointer(&tasks->watchdog, g_thread_join);
+    event_free(tasks->rouse);
+    crew_free(tasks->crew);
     g_hash_table_unref(tasks->by_token);
-    if (tasks->disposal)
-        g_thread_pool_free(tasks->disposal, FALSE, TRUE);
+    crew_free(tasks->disposal);
     g_queue_clear(&tasks->waiting);
     g_ptr_array_unref(tasks->running);
     g_ptr_array_unref(tasks->kept);

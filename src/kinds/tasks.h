@@ -1,5 +1,5 @@
-/* The threads of a node's tasks. Each task has one while it runs, and one more watches the clock
- * for them all; a node that runs no task has none. */
+/* The threads of a node's tasks. Each task has one to itself while it runs, and one more watches
+ * the clock for them all; a node that has run no task has none. */
 #pragma once
 
 #include "kinds/keyring.h"

@@ -2,8 +2,10 @@
 
 #include "launcher/protocol.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <link.h>
 #include <spawn.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -11,19 +13,36 @@
 
 #define PASSED_FD_COUNT (LAUNCHER_FD_END - LAUNCHER_FD_SOCKET)
 
+/* NULL if there is none beside `file`, which may itself be NULL. */
+static char *find_beside(const char *file)
+{
+    if (!file || !g_path_is_absolute(file))
+        return NULL;
+    g_autofree char *folder = g_path_get_dirname(file);
+    g_autofree char *beside = g_build_filename(folder, LAUNCHER_PROGRAM, NULL);
+    return access(beside, X_OK) == 0 ? g_steal_pointer(&beside) : NULL;
+}
+
+/* NULL unless this code is in a shared library. */
+static const char *own_library(void)
+{
+    static const char anchor;
+    Dl_info info;
+    struct link_map *object = NULL;
+    return dladdr1(&anchor, &info, (void **)&object, RTLD_DL_LINKMAP) && *object->l_name
+               ? object->l_name
+               : NULL;
+}
+
 char *launcher_program_path(void)
 {
     const char *chosen = g_getenv("DULY_LAUNCHER");
     if (chosen && *chosen)
         return g_strdup(chosen);
-    g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
-    if (self) {
-        g_autofree char *folder = g_path_get_dirname(self);
-        g_autofree char *beside = g_build_filename(folder, LAUNCHER_PROGRAM, NULL);
-        if (access(beside, X_OK) == 0)
-            return g_steal_pointer(&beside);
-    }
-    return g_build_filename(DULY_LIBEXEC_DIR, LAUNCHER_PROGRAM, NULL);
+    g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
+    char *found = find_beside(own_library());
+    found = found ? found : find_beside(program);
+    return found ? found : g_build_filename(DULY_LIBEXEC_DIR, LAUNCHER_PROGRAM, NULL);
 }
 
 /* A session of its own and a full signal mask keep the service's signals away from the start. */

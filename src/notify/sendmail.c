@@ -1,7 +1,10 @@
 #include "notify/sendmail.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <pwd.h>
 #include <signal.h>
+#include <spawn.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <sysexits.h>
@@ -11,6 +14,13 @@
 #define LONGEST_LOOK_US (100 * DULY_MILLISECOND)
 #define ACCOUNT_BYTES 4096
 #define MAX_COMPLAINT_BYTES 512
+
+/* A host that ignores SIGCHLD, or reaps every child, takes the exit status away, and the mail would
+ * be sent again. So a shell writes it down. The arguments pass through it as they are. */
+#define NOTING_STATUS "/bin/sh", "-c", "\"$@\" 3>&-; echo $? >&3", "sh"
+#define FD_STATUS 3
+#define FD_COUNT 4
+#define SHELL_SIGNAL_BASE 128
 
 char *sendmail_find(void)
 {
@@ -57,25 +67,44 @@ static char **mailer_environment(void)
     return environment;
 }
 
-static void leave_group(void *unused G_GNUC_UNUSED)
+/* In a group of its own, with none of the host's descriptors, mask or ignored signals. `fds` become
+ * its own from 0 up. Returns 0 or an error number. */
+static int spawn(const char *const *argv, const int fds[FD_COUNT], pid_t *pid)
 {
-    setpgid(0, 0);
+    sigset_t none, all;
+    sigemptyset(&none);
+    sigfillset(&all);
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigmask(&attributes, &none);
+    posix_spawnattr_setsigdefault(&attributes, &all);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK |
+                                              POSIX_SPAWN_SETSIGDEF);
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    for (int i = 0; i < FD_COUNT; i++)
+        posix_spawn_file_actions_adddup2(&actions, fds[i], i);
+    posix_spawn_file_actions_addclosefrom_np(&actions, FD_COUNT);
+    g_auto(GStrv) environment = mailer_environment();
+    int failure = posix_spawn(pid, argv[0], &actions, &attributes, (char **)argv, environment);
+    posix_spawn_file_actions_destroy(&actions);
+    posix_spawnattr_destroy(&attributes);
+    return failure;
 }
 
 /* False if it had to be ended, with all that it started. */
-static bool await(pid_t pid, const Patience *patience, int *status)
+static bool await(pid_t pid, const Patience *patience)
 {
     int64_t deadline_us = g_get_monotonic_time() + patience->timeout_us;
     for (int64_t look_us = FIRST_LOOK_US;
          g_get_monotonic_time() < deadline_us && !patience_is_stopped(patience);
          look_us = MIN(look_us * 5 / 4, LONGEST_LOOK_US)) {
-        pid_t ended = waitpid(pid, status, WNOHANG);
-        if (ended != 0)
-            return ended == pid;
+        if (waitpid(pid, NULL, WNOHANG) != 0)
+            return true;
         g_usleep(look_us);
     }
-    /* One that has changed its user may be out of reach, and must not be waited for. */
-    waitpid(pid, status, kill(-pid, SIGKILL) == 0 && kill(pid, SIGKILL) == 0 ? 0 : WNOHANG);
+    kill(-pid, SIGKILL);
+    waitpid(pid, NULL, 0);
     return false;
 }
 
@@ -86,47 +115,61 @@ static Fate fate_of_exit(int code)
     return code == EX_DATAERR ? FATE_REJECTED : FATE_DOWN;
 }
 
-static Fate run(const char *const *argv, int input_fd, int output_fd, const Patience *patience,
-                GError **error)
+/* -1 if the mailer was killed. */
+static int read_exit_code(int fd)
 {
-    g_auto(GStrv) environment = mailer_environment();
-    g_autoptr(GError) failure = NULL;
-    GPid pid;
-    if (!g_spawn_async_with_fds(NULL, (char **)argv, environment, G_SPAWN_DO_NOT_REAP_CHILD,
-                                leave_group, NULL, &pid, input_fd, output_fd, output_fd,
-                                &failure)) {
-        error_set(error, DULY_ERROR_UNAVAILABLE, "%s", failure->message);
+    char text[8] = "";
+    int64_t code = pread(fd, text, sizeof text - 1, 0) > 0 ? g_ascii_strtoll(text, NULL, 10) : -1;
+    return code > SHELL_SIGNAL_BASE ? -1 : (int)code;
+}
+
+static Fate run(const char *program, const char *const *argv, const int fds[FD_COUNT],
+                const Patience *patience, GError **error)
+{
+    pid_t pid;
+    if ((errno = spawn(argv, fds, &pid)) != 0) {
+        error_set_errno(error, "cannot start %s", program);
         return FATE_DOWN;
     }
-    int status = 0;
-    if (!await(pid, patience, &status) || !WIFEXITED(status)) {
-        error_set(error, DULY_ERROR_UNAVAILABLE, "%s did not finish", argv[0]);
+    int code = await(pid, patience) ? read_exit_code(fds[FD_STATUS]) : -1;
+    if (code < 0) {
+        error_set(error, DULY_ERROR_UNAVAILABLE, "%s did not finish", program);
         return FATE_UNKNOWN;
     }
-    if (WEXITSTATUS(status) == 0)
+    if (code == 0)
         return FATE_SENT;
     char complaint[MAX_COMPLAINT_BYTES];
-    ssize_t size = pread(output_fd, complaint, sizeof complaint, 0);
-    error_set(error, DULY_ERROR_UNAVAILABLE, "%s exited with %d", argv[0], WEXITSTATUS(status));
+    ssize_t size = pread(fds[STDERR_FILENO], complaint, sizeof complaint, 0);
+    error_set(error, DULY_ERROR_UNAVAILABLE, "%s exited with %d", program, code);
     sending_quote(error, complaint, MAX(size, 0));
-    return fate_of_exit(WEXITSTATUS(status));
+    return fate_of_exit(code);
+}
+
+/* Above those that it is to become, even in a host that has closed its standard ones. */
+static int make_file(const char *name)
+{
+    int low = memfd_create(name, MFD_CLOEXEC);
+    if (low < 0)
+        return -1;
+    int fd = fcntl(low, F_DUPFD_CLOEXEC, FD_COUNT);
+    close(low);
+    return fd;
 }
 
 Fate sendmail_send(const char *program, const char *from, const char *to, const GString *wire,
                    const Patience *patience, GError **error)
 {
-    const char *with_sender[] = {program, "-i", "-f", from, "--", to, NULL};
-    const char *without[] = {program, "-i", "--", to, NULL};
-    int input_fd = memfd_create("message", MFD_CLOEXEC);
-    int output_fd = memfd_create("complaint", MFD_CLOEXEC);
+    const char *with_sender[] = {NOTING_STATUS, program, "-i", "-f", from, "--", to, NULL};
+    const char *without[] = {NOTING_STATUS, program, "-i", "--", to, NULL};
+    int files[] = {make_file("message"), make_file("complaint"), make_file("status")};
     Fate fate = FATE_DOWN;
-    if (input_fd < 0 || output_fd < 0)
+    if (files[0] < 0 || files[1] < 0 || files[2] < 0)
         error_set_errno(error, "cannot hold the message");
-    else if (write_input(input_fd, wire, error))
-        fate = run(from ? with_sender : without, input_fd, output_fd, patience, error);
-    if (input_fd >= 0)
-        close(input_fd);
-    if (output_fd >= 0)
-        close(output_fd);
+    else if (write_input(files[0], wire, error))
+        fate = run(program, from ? with_sender : without,
+                   (int[]){files[0], files[1], files[1], files[2]}, patience, error);
+    for (size_t i = 0; i < G_N_ELEMENTS(files); i++)
+        if (files[i] >= 0)
+            close(files[i]);
     return fate;
 }

@@ -35,6 +35,8 @@ static Actor actor_of(const Service *service, const Identity *identity)
         return (Actor){identity->name, "api", *identity->address ? identity->address : NULL};
     if (service->followed_file)
         return (Actor){identity->name, "file", service->followed_file};
+    if (service->is_embedded)
+        return (Actor){identity->name, "library"};
     const char *sudo_user = g_getenv("SUDO_USER");
     return (Actor){identity->name, "cli", sudo_user && *sudo_user ? sudo_user : NULL};
 }

@@ -62,7 +62,13 @@ JobSet *files_read(const char *path, bool system, const JobContext *context, boo
     return set;
 }
 
-static json_t *file_input(const char *path, const JobSet *set, bool prune)
+static JobSet *read_text(const char *name, const char *text, const JobContext *context)
+{
+    g_autofree char *folder = g_get_current_dir();
+    return job_set_read(&(JobSource){name, folder, false, *context}, text, strlen(text));
+}
+
+static json_t *file_input(const char *path, const char *source, const JobSet *set, bool prune)
 {
     json_t *jobs = json_array();
     for (guint i = 0; i < set->jobs->len; i++) {
@@ -70,7 +76,6 @@ static json_t *file_input(const char *path, const JobSet *set, bool prune)
         json_array_append_new(jobs, json_pack("{ss ss si}", "name", entry->name, "definition",
                                               entry->definition, "line", entry->line));
     }
-    g_autofree char *source = source_of(path, set);
     json_t *input = json_pack("{so so sb so}", "path", json_text(path), "source", json_text(source),
                               "prune", prune, "jobs", jobs);
     declared_add(input, set->declared);
@@ -91,8 +96,10 @@ json_t *files_apply(Service *service, const char *const *paths, const ApplyOptio
     bool is_valid = true;
     json_int_t job_count = 0;
     for (; *paths; paths++) {
-        bool is_blank;
-        g_autoptr(JobSet) set = files_read(*paths, options->system, &context, &is_blank);
+        bool is_blank = false;
+        g_autoptr(JobSet) set = options->text
+                                    ? read_text(*paths, options->text, &context)
+                                    : files_read(*paths, options->system, &context, &is_blank);
         g_autoptr(json_t) views = saving_view_problems(set->problems);
         json_array_extend(problems, views);
         is_valid &= problems_count(set->problems, PROBLEM_ERROR) == 0;
@@ -100,7 +107,10 @@ json_t *files_apply(Service *service, const char *const *paths, const ApplyOptio
         declared_add(known, set->declared);
         bool prune = is_blank ? options->prune && !options->spare_empty
                               : options->prune || set->format == FORMAT_CRONTAB;
-        json_array_append_new(json_object_get(input, "files"), file_input(*paths, set, prune));
+        g_autofree char *source = options->text ? g_strconcat("the application's ", *paths, NULL)
+                                                : source_of(*paths, set);
+        json_array_append_new(json_object_get(input, "files"),
+                              file_input(*paths, source, set, prune));
     }
     json_t *result = is_valid ? service_call(service, "jobs.apply", input, error)
                               : json_pack("{sb sb s[] si s[]}", "valid", false, "applied", false,

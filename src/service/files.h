@@ -10,6 +10,7 @@ typedef struct {
     bool dry_run;
     bool is_check;    /* with `dry_run`: about the files alone, not what they would change */
     bool spare_empty; /* an empty file removes nothing: it may be about to be written */
+    const char *text; /* if set, there is no file: the only path is a name for this text */
 } ApplyOptions;
 
 /* "-" is standard input. What cannot be read is among the set's problems. */

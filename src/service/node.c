@@ -86,7 +86,7 @@ static void on_run(void *context, const Run *run)
         node->options.observe(node->options.context, run);
 }
 
-static bool check_name(const char *what, const char *name, GError **error)
+bool node_check_name(const char *what, const char *name, GError **error)
 {
     return (*name && strlen(name) <= JOB_MAX_LABEL &&
             name[strspn(name, NODE_NAME_CHARACTERS)] == '\0') ||
@@ -98,7 +98,7 @@ static bool check_name(const char *what, const char *name, GError **error)
 static char *join_names(const char *what, const char *const *names, GError **error)
 {
     for (const char *const *name = names; name && *name; name++)
-        if (!check_name(what, *name, error))
+        if (!node_check_name(what, *name, error))
             return NULL;
     return names ? g_strjoinv(" ", (char **)names) : g_strdup("");
 }
@@ -108,7 +108,7 @@ static bool make_engine(Node *node, int64_t id, GError **error)
     const NodeOptions *options = &node->options;
     g_autofree char *tags = join_names("tag", options->tags, error);
     g_autofree char *groups = tags ? join_names("group", options->groups, error) : NULL;
-    if (!groups || !check_name("node", node->name, error))
+    if (!groups || !node_check_name("node", node->name, error))
         return false;
     g_autofree char *host = machine_identity();
     g_autofree char *boot = options->role == ROLE_SERVICE ? machine_boot_identity() : NULL;
@@ -141,7 +141,7 @@ static bool make_kinds(Node *node, int64_t id, GError **error)
         home->shared_runs_folder,
         {node->options.allow_run_as, node->options.deny_run_as, home->store_owner},
     };
-    node->kinds = kinds_new(&(KindHost){node->loop});
+    node->kinds = kinds_new(&(KindHost){node->loop, .application = node->options.application});
     KindHost *host = &node->kinds.host;
     host->keyring = keyring_new(home->folder, home->store_owner);
     host->requests = requests_new(node->loop);
@@ -181,9 +181,9 @@ static bool watch_store(Node *node, GError **error)
     return fd >= 0;
 }
 
-static const char *choose_name(const NodeOptions *options)
+const char *node_choose_name(const char *name)
 {
-    const char *name = options->name ? options->name : g_getenv("DULY_NODE");
+    name = name ? name : g_getenv("DULY_NODE");
     return name && *name ? name : g_get_host_name();
 }
 
@@ -192,7 +192,7 @@ Node *node_new(Service *service, const NodeOptions *options, GError **error)
     g_autoptr(Node) node = g_new0(Node, 1);
     node->service = service;
     node->options = *options;
-    node->name = g_strdup(choose_name(options));
+    node->name = g_strdup(node_choose_name(options->name));
     node->deadline_us =
         time_add(g_get_monotonic_time(), options->budget_us ? options->budget_us : DULY_FOREVER);
     uint64_t random = 0;

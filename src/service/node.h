@@ -3,6 +3,7 @@
 #pragma once
 
 #include "engine/engine.h"
+#include "kinds/kind.h"
 #include "service/service.h"
 
 #include <event2/event.h>
@@ -25,7 +26,8 @@ typedef struct {
     int64_t last_run_id;
 
     /* For ROLE_APP. */
-    Offer offer;     /* engine_set_offer changes it later */
+    Offer offer; /* engine_set_offer changes it later */
+    const Application *application;
     bool only_ticks; /* see EngineOptions */
 
     /* Both optional. `trouble` gets each new failure of the store, and NULL when it is back. */
@@ -35,6 +37,12 @@ typedef struct {
 } NodeOptions;
 
 typedef struct Node Node;
+
+/* `name` or, if that is NULL, $DULY_NODE or the host's name. */
+const char *node_choose_name(const char *name);
+
+/* `what` is "node", "tag" or "group". */
+bool node_check_name(const char *what, const char *name, GError **error);
 
 /* Borrows `service` and the lists in `options`. */
 Node *node_new(Service *service, const NodeOptions *options, GError **error);

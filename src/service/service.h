@@ -14,6 +14,7 @@ typedef struct {
     RemoteStore *remote; /* if set, there is no store here, and all calls go to a server */
 
     const char *followed_file; /* while a change of it is being applied */
+    bool is_embedded;          /* an application is asking, through the library */
     ino_t inode;               /* of a SQLite file; otherwise 0 */
 } Service;
 

@@ -7,7 +7,7 @@ typedef struct {
     int64_t id;
     DulyTime made_at;
     char *actor;
-    char *via;    /* "cli", "api", "file" or "sql" */
+    char *via;    /* "cli", "api", "file", "library" or "sql" */
     char *origin; /* the client's address, the file, or the account behind sudo; or NULL */
     char *action;
     char *job;     /* or NULL */

@@ -1,6 +1,7 @@
 #include "store/postgres_dial.h"
 
-#include <signal.h>
+#include "base/thread.h"
+
 #include <string.h>
 #include <unistd.h>
 
@@ -9,6 +10,7 @@ struct Dial {
     char *url;
     PGconn *connection;
     GAsyncQueue *done;
+    GThread *thread; /* the owner's */
 };
 
 static const char *option_value(const PQconninfoOption *options, const char *keyword)
@@ -55,6 +57,7 @@ static void clear(void *data)
 
 void dial_free(Dial *dial)
 {
+    g_clear_pointer(&dial->thread, g_thread_unref);
     g_atomic_rc_box_release_full(dial, clear);
 }
 
@@ -69,7 +72,7 @@ static void *connect_and_report(void *data)
     const char *values[] = {application, "5", "primary", dial->url, "UTF8", NULL};
     dial->connection = dial->pq.PQconnectdbParams(keywords, values, true);
     g_async_queue_push(dial->done, dial);
-    dial_free(dial);
+    g_atomic_rc_box_release_full(dial, clear);
     return NULL;
 }
 
@@ -77,18 +80,18 @@ Dial *dial_start(const Libpq *pq, const char *url)
 {
     Dial *dial = g_atomic_rc_box_new(Dial);
     *dial = (Dial){*pq, g_strdup(url), NULL, g_async_queue_new()};
-
-    /* The thread must not take signals that the program means to handle elsewhere. */
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    g_thread_unref(g_thread_new("duly-connect", connect_and_report, g_atomic_rc_box_acquire(dial)));
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    dial->thread =
+        thread_start("duly-connect", connect_and_report, g_atomic_rc_box_acquire(dial), NULL);
+    if (!dial->thread)
+        connect_and_report(dial);
     return dial;
 }
 
+/* The thread is joined, so that a fork right afterwards finds none of ours. */
 PGconn *dial_wait(Dial *dial, int64_t timeout_us)
 {
-    return g_async_queue_timeout_pop(dial->done, timeout_us) ? g_steal_pointer(&dial->connection)
-                                                             : NULL;
+    if (!g_async_queue_timeout_pop(dial->done, timeout_us))
+        return NULL;
+    g_clear_pointer(&dial->thread, g_thread_join);
+    return g_steal_pointer(&dial->connection);
 }

@@ -11,4 +11,10 @@ foreach folder : ['base', 'calendar', 'model', 'formats', 'launcher', 'store', '
   endforeach
 endforeach
 
+# These see the library as an application does, and also run under ThreadSanitizer.
+foreach name : ['calendar', 'handlers', 'host', 'modes']
+  executable('test-lib-' + name, 'lib' / name + '.c', 'lib/app.c', 'lib/glib_locks.c',
+    dependencies: [libduly, libraries], export_dynamic: true)
+endforeach
+
 shared_module('crash-points', '../e2e/crash_points.c', c_args: '-fno-sanitize=all')
