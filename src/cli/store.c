@@ -1,5 +1,5 @@
-/* duly status, nodes and config. */
-#include "cli/present.h"
+/* duly status, nodes, handlers and config. */
+#include "cli/accounts.h"
 
 #include "model/settings.h"
 
@@ -45,6 +45,18 @@ static void print_scheduling(Cli *cli, const json_t *status)
                          : "`duly resume`");
 }
 
+static void print_stranded(const json_t *stranded)
+{
+    const json_t *jobs = json_object_get(stranded, "jobs");
+    for (size_t i = 0; i < json_array_size(jobs); i++)
+        present_fact(i ? "" : "Cannot run", "%s needs %s",
+                     json_member_text(json_array_get(jobs, i), "job"),
+                     json_member_text(json_array_get(jobs, i), "needs"));
+    int64_t more = json_member_integer(stranded, "count") - (int64_t)json_array_size(jobs);
+    if (more > 0)
+        present_fact("", "and %" G_GINT64_FORMAT " more", more);
+}
+
 static void print_status(Cli *cli, const json_t *status)
 {
     const json_t *jobs = json_object_get(status, "jobs"), *runs = json_object_get(status, "runs");
@@ -65,6 +77,7 @@ static void print_status(Cli *cli, const json_t *status)
                  json_member_integer(jobs, "total"),
                  json_member_integer(jobs, "total") - json_member_integer(jobs, "enabled"),
                  json_member_integer(jobs, "paused"));
+    print_stranded(json_object_get(status, "stranded"));
     if (json_member_text(status, "next_due_at"))
         present_fact("Next due", "%s (%s)", present_time(cli, status, "next_due_at").text,
                      present_distance(json_member_time(status, "next_due_at")).text);
@@ -126,6 +139,39 @@ static ExitStatus nodes(Cli *cli)
     return EXIT_DONE;
 }
 
+/* Those that are live or, if none is, the last that was. */
+static char *describe_makers(const json_t *handler)
+{
+    const json_t *makers = json_object_get(handler, "offered_by");
+    GString *text = g_string_new(NULL);
+    for (size_t i = 0; i < json_array_size(makers); i++) {
+        const json_t *maker = json_array_get(makers, i);
+        if (json_member_is_true(handler, "live") ? json_member_is_true(maker, "live") : i == 0)
+            g_string_append_printf(text, "%s%s", text->len ? ", " : "",
+                                   json_member_text(maker, "node"));
+    }
+    return g_string_free(text, FALSE);
+}
+
+static void add_handler_row(Cli *cli G_GNUC_UNUSED, Table *table, const json_t *handler)
+{
+    bool is_live = json_member_is_true(handler, "live");
+    g_autofree char *makers = describe_makers(handler);
+    table_add(table, PLAIN, json_member_text(handler, "name"));
+    table_add(table, is_live ? GREEN : DIM, is_live ? "live" : "gone");
+    table_add(table, PLAIN, makers);
+    table_add(table, PLAIN, present_distance(json_member_time(handler, "seen_at")).text);
+    table_add(table, PLAIN, json_member_text(handler, "description"));
+}
+
+static ExitStatus handlers(Cli *cli)
+{
+    Listing listing = {{"HANDLER", "STATE", "OFFERED BY", "LAST SEEN", "DESCRIPTION"},
+                       add_handler_row,
+                       "No application or worker has offered a handler."};
+    return accounts_print_list(cli, "handlers.list", NULL, &listing);
+}
+
 static void print_settings(const json_t *values)
 {
     g_autoptr(Table) table = table_new((const char *[]){"KEY", "VALUE", "MEANING", NULL});
@@ -175,6 +221,8 @@ const CliCommand STORE_COMMANDS[] = {
      status, 0, 0},
     {"nodes", "", "List the nodes, their load and when each was last seen", "duly nodes", nodes, 0,
      0},
+    {"handlers", "", "List the handlers that applications and workers offer", "duly handlers",
+     handlers, 0, 0},
     {"config", "[list | get KEY | set KEY VALUE | unset KEY]",
      "Show or change the store's settings", "duly config set timezone Europe/Berlin", config, 0, 3},
     {NULL},

@@ -96,10 +96,15 @@ void call_print(Call *call, int64_t left_out, const char *data, size_t size)
         append_to_log(call, left_out, data, size);
 }
 
-void call_end(Call *call, const Outcome *outcome)
+void call_flush(Call *call)
 {
     if (call->mask)
         print_masked(call, 0, "", 0, true);
+}
+
+void call_end(Call *call, const Outcome *outcome)
+{
+    call_flush(call);
     g_autofree char *cause =
         outcome->message ? mask_url_passwords(mask_text(call->mask, outcome->message)) : NULL;
     call->ended = call->has_news = true;

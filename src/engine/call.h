@@ -61,6 +61,9 @@ void call_conceal(Call *call, const char *value);
 /* Appends to the run's log, after `left_out` bytes that are not kept. */
 void call_print(Call *call, int64_t left_out, const char *data, size_t size);
 
+/* Prints what is held back because it may be the start of a secret. */
+void call_flush(Call *call);
+
 /* Takes one line of a report, such as "progress=500/800". */
 void call_report(Call *call, const char *line);
 

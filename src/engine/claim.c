@@ -281,6 +281,9 @@ static void claim_in_group(Turn *turn, Claiming *claiming, const char *group,
                            const GPtrArray *lanes)
 {
     int64_t slots = catalog_group_slots(turn->catalog, group, claiming->options->process.slots);
+    if (claiming->most_calls)
+        slots = MIN(slots, count_of(claiming->slots_used, group) + claiming->most_calls -
+                               claiming->calls->len);
     int64_t moved = 0;       /* runs that have left the lanes */
     int64_t passed_over = 0; /* runs that stay in them, for another process or tick */
     while (count_of(claiming->slots_used, group) < slots && moved < TURN_SHARE) {

@@ -14,11 +14,12 @@ typedef struct {
      * limits. */
     GHashTable *calls_given;
 
-    GPtrArray *calls; /* gets a Call for each run claimed */
-    bool left_ready;  /* set if ready runs remain, which another process might take */
-    bool unfinished;  /* set if more runs may be claimable than this turn has looked at */
-    bool takes_none;  /* the process is only to say what is left ready */
-    bool made_way;    /* a run has given up its turn since the candidates were read */
+    GPtrArray *calls;   /* gets a Call for each run claimed */
+    int64_t most_calls; /* in all groups together; 0 for no limit */
+    bool left_ready;    /* set if ready runs remain, which another process might take */
+    bool unfinished;    /* set if more runs may be claimable than this turn has looked at */
+    bool takes_none;    /* the process is only to say what is left ready */
+    bool made_way;      /* a run has given up its turn since the candidates were read */
 } Claiming;
 
 /* Makes ready the runs whose sleep is over, and cancels those that waited too long for an answer.

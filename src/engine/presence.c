@@ -22,11 +22,11 @@ bool process_is_live(const Turn *turn, const Process *process)
 
 static void add_applications(Turn *turn)
 {
-    g_autoptr(GPtrArray) offers = store_offers_list(turn->db, turn->now);
+    g_autoptr(GPtrArray) offers =
+        store_offers_since(turn->db, turn->now - app_presence_us(&turn->catalog->settings));
     for (guint i = 0; i < offers->len; i++) {
         const Process *maker = offers->pdata[i];
-        if (maker->role == ROLE_APP &&
-            turn->now - maker->seen_at <= app_presence_us(&turn->catalog->settings))
+        if (maker->role == ROLE_APP)
             g_ptr_array_add(turn->takers, process_copy(maker));
     }
 }
@@ -56,6 +56,15 @@ GPtrArray *turn_takers(Turn *turn)
     }
     add_applications(turn);
     return turn->takers;
+}
+
+bool turn_has_scheduler(Turn *turn)
+{
+    const GPtrArray *takers = turn_takers(turn);
+    for (guint i = 0; i < takers->len; i++)
+        if (((const Process *)takers->pdata[i])->role != ROLE_WORKER)
+            return true;
+    return false;
 }
 
 bool presence_join(Turn *turn, const Process *self, const GPtrArray *processes, GError **error)

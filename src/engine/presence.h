@@ -25,6 +25,9 @@ bool process_is_live(const Turn *turn, const Process *process);
  * turn. */
 GPtrArray *turn_takers(Turn *turn);
 
+/* Whether one of them fires due times, which workers do not. */
+bool turn_has_scheduler(Turn *turn);
+
 /* Writes `self` and its offer into the store, unless a live process on another host has its node's
  * name. */
 bool presence_join(Turn *turn, const Process *self, const GPtrArray *processes, GError **error);

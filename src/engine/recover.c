@@ -14,7 +14,7 @@
 /* A process that has no runs is taken off the list after this long. It can join again. */
 #define FORGOTTEN_AFTER_US (10 * DULY_MINUTE)
 
-static void give_up(Turn *turn, const Claim *claim)
+void recover_give_up(Turn *turn, const Claim *claim)
 {
     g_autoptr(Run) run = store_runs_find(turn->db, claim->run_id);
     if (!run)
@@ -64,7 +64,7 @@ static DulyTime recover_process(Turn *turn, const Process *process, GPtrArray *c
             continue;
         DulyTime deadline = is_dead ? turn->now : lease_deadline(turn, claim, process);
         if (deadline <= turn->now) {
-            give_up(turn, claim);
+            recover_give_up(turn, claim);
             g_ptr_array_remove_index(claims, i);
         } else {
             has_runs = true;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/turn.h"
+#include "store/queue.h"
 
 /* Goes through the `claims` of all `processes` but `self_id`, takes out of both what it has given
  * up, and returns when to look again. */
@@ -9,3 +10,6 @@ DulyTime recover_runs(Turn *turn, int64_t self_id, GPtrArray *processes, GPtrArr
 
 /* The same, for a command that has loaded neither. */
 void recover_all(Turn *turn);
+
+/* Fails the attempt of a run whose work is known to be over. */
+void recover_give_up(Turn *turn, const Claim *claim);

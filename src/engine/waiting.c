@@ -1,7 +1,8 @@
 #include "engine/waiting.h"
 
-#include "engine/lane.h"
+#include "base/duration.h"
 #include "engine/presence.h"
+#include "store/offers.h"
 #include "store/queue.h"
 
 static char *explain_misfit(const Lane *lane, LaneFit fit)
@@ -17,35 +18,91 @@ static char *explain_misfit(const Lane *lane, LaneFit fit)
     return g_strdup_printf("a live node that matches its hosts (%s)", lane->hosts);
 }
 
+static char *describe_application(const Lane *lane)
+{
+    GString *text = g_string_new(
+        *lane->handler || *lane->values ? "an application" : "the application (executor: app)");
+    if (*lane->handler)
+        g_string_append_printf(text, " that offers the handler \"%s\"", lane->handler);
+    g_auto(GStrv) values = g_strsplit(lane->values, " ", -1);
+    for (char **value = values; *value; value++)
+        g_string_append_printf(text, "%s ${app.%s}",
+                               value > values   ? ","
+                               : *lane->handler ? " and supplies"
+                                                : " that supplies",
+                               *value);
+    return g_string_free(text, FALSE);
+}
+
+static char *explain_absent_application(Turn *turn, const Lane *lane)
+{
+    g_autofree char *wanted = describe_application(lane);
+    g_autoptr(GPtrArray) offers = store_offers_list(turn->db, turn->now);
+    for (guint i = 0; i < offers->len; i++) {
+        const Process *maker = offers->pdata[i];
+        if (lane_fit(lane, maker, &turn->catalog->settings) == FIT_GOOD)
+            return g_strdup_printf(
+                "%s; %s was last seen %s ago", wanted, maker->node,
+                duration_format(time_whole_second(MAX(turn->now - maker->seen_at, DULY_SECOND)))
+                    .text);
+    }
+    return g_steal_pointer(&wanted);
+}
+
+/* Whether a taker starts runs as soon as it has a slot, and not at its next check. */
+static bool is_attentive(const Process *taker)
+{
+    return taker->id && taker->role != ROLE_TICK;
+}
+
+/* The taker that fits best, an attentive one before others; NULL if there is none. */
+static const Process *best_taker(Turn *turn, const Lane *lane, LaneFit *best)
+{
+    const GPtrArray *takers = turn_takers(turn);
+    const Process *found = NULL;
+    *best = FIT_WRONG_EXECUTOR;
+    for (guint i = 0; i < takers->len; i++) {
+        const Process *taker = takers->pdata[i];
+        LaneFit fit = lane_fit(lane, taker, &turn->catalog->settings);
+        if (!found || fit > *best || (fit == *best && is_attentive(taker) > is_attentive(found))) {
+            found = taker;
+            *best = fit;
+        }
+    }
+    return found;
+}
+
+char *waiting_find_lack(Turn *turn, const Lane *lane)
+{
+    LaneFit best;
+    best_taker(turn, lane, &best);
+    if (best == FIT_GOOD)
+        return NULL;
+    if (lane_needs_app(lane))
+        return best <= FIT_NOT_OFFERED ? explain_absent_application(turn, lane)
+                                       : explain_misfit(lane, best);
+    if (turn_has_scheduler(turn) ||
+        (lane->executor == EXECUTOR_SERVICE && turn->catalog->settings.use_service))
+        return explain_misfit(lane, best);
+    return *lane->node || *lane->hosts ? explain_misfit(lane, FIT_WRONG_HOST) : NULL;
+}
+
 static char *explain_ready(Turn *turn, const Run *run)
 {
     g_auto(Lane) lane = lane_parse(run->lane);
-    if (*lane.handler)
-        return g_strdup_printf("an application that offers the handler \"%s\"", lane.handler);
-    if (lane.executor == EXECUTOR_APP)
-        return g_strdup("the application (executor: app)");
-
-    const GPtrArray *takers = turn_takers(turn);
-    const Settings *settings = &turn->catalog->settings;
-    LaneFit best = FIT_WRONG_EXECUTOR;
-    bool fits_a_tick = false;
-    for (guint i = 0; i < takers->len; i++) {
-        const Process *taker = takers->pdata[i];
-        LaneFit fit = lane_fit(&lane, taker, settings);
-        if (fit == FIT_GOOD && taker->role == ROLE_SERVICE)
-            return g_strdup_printf(
-                "a free slot in the group \"%s\" (%" G_GINT64_FORMAT " on %s)", lane.group,
-                catalog_group_slots(turn->catalog, lane.group, taker->slots), taker->node);
-        fits_a_tick |= fit == FIT_GOOD;
-        best = MAX(best, fit);
+    LaneFit fit;
+    const Process *taker = best_taker(turn, &lane, &fit);
+    if (fit != FIT_GOOD) {
+        char *lack = waiting_find_lack(turn, &lane);
+        return lack ? lack : g_strdup("a scheduler: no `duly serve` or `duly tick` is running");
     }
-    if (fits_a_tick)
-        return g_strconcat("the next tick", *lane.node ? " on " : "", lane.node, NULL);
-    if (takers->len > 0 || (lane.executor == EXECUTOR_SERVICE && settings->use_service))
-        return explain_misfit(&lane, best);
-    if (*lane.node || *lane.hosts)
-        return explain_misfit(&lane, FIT_WRONG_HOST);
-    return g_strdup("a scheduler: no `duly serve` or `duly tick` is running");
+    if (is_attentive(taker))
+        return g_strdup_printf(
+            "a free slot in the group \"%s\" (%" G_GINT64_FORMAT " on %s)", lane.group,
+            catalog_group_slots(turn->catalog, lane.group, taker->slots), taker->node);
+    if (taker->role == ROLE_APP)
+        return g_strconcat("the next check of the application on ", taker->node, NULL);
+    return g_strconcat("the next tick", *lane.node ? " on " : "", lane.node, NULL);
 }
 
 static char *explain_earlier_run(Turn *turn, const Run *run)

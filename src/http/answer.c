@@ -5,6 +5,7 @@
 #include "http/downloads.h"
 #include "http/input.h"
 #include "http/pages.h"
+#include "http/polls.h"
 #include "http/reply.h"
 #include "http/routes.h"
 #include "http/streams.h"
@@ -45,6 +46,8 @@ static bool admit(Service *service, Exchange *exchange)
 
 static AnswerLane lane_of(const Operation *operation)
 {
+    if (operation->is_long_poll)
+        return LANE_POLLS;
     if (operation->is_slow)
         return operation->role == ROLE_PUBLIC ? LANE_PASSWORDS : LANE_SLOW;
     return operation->access == DB_WRITE ? LANE_WRITING : LANE_QUICK;
@@ -76,6 +79,8 @@ static void present(Exchange *exchange, json_t *result)
         open_session(exchange, result);
     if (operation->session == SESSION_CLOSED)
         set_cookie(exchange, "", 0);
+    if (operation->is_long_poll)
+        poll_present(exchange, result);
     int64_t version = json_member_integer(result, "version");
     if (version) {
         g_autofree char *tag = g_strdup_printf("\"%" G_GINT64_FORMAT "\"", version);
@@ -118,8 +123,9 @@ static void call(Service *service, Exchange *exchange)
 
 void answer(Service *service, Exchange *exchange)
 {
-    /* A stream ends when its credentials do. */
-    if (exchange->is_streaming && !admission_identify(service, exchange))
+    /* A stream or a poll ends when its credentials do. */
+    if ((exchange->is_streaming || exchange->poll.ends_at_us) &&
+        !admission_identify(service, exchange))
         return;
     if (!exchange->operation) {
         if (!admit(service, exchange))

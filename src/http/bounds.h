@@ -19,5 +19,8 @@
 /* Or half of the connections, if that is fewer. */
 #define HTTP_MAX_STREAMS 256
 
+/* Likewise. */
+#define HTTP_MAX_POLLS 1000
+
 /* How long a request waits for another process that is writing the store. */
 #define HTTP_STORE_PATIENCE_US (10 * DULY_SECOND)

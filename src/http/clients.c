@@ -4,6 +4,7 @@
 #include "http/reply.h"
 
 #include <event2/buffer.h>
+#include <poll.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 
@@ -205,6 +206,12 @@ void client_release(Client *client)
 bool client_is_gone(const Client *client)
 {
     return !client->stream;
+}
+
+bool client_has_hung_up(const Client *client)
+{
+    return !client->stream ||
+           poll(&(struct pollfd){bufferevent_getfd(client->stream), POLLRDHUP}, 1, 0) > 0;
 }
 
 size_t client_unsent_bytes(const Client *client)

@@ -27,6 +27,10 @@ Client *client_hold(Clients *clients, struct evhttp_request *request);
 void client_release(Client *client);
 
 bool client_is_gone(const Client *client);
+
+/* Asks the socket, for a held client that nothing is being sent to. */
+bool client_has_hung_up(const Client *client);
+
 size_t client_unsent_bytes(const Client *client);
 
 /* Lets a held client's hanging up be noticed before anything is sent to it. */

@@ -12,7 +12,8 @@ typedef enum {
     LANE_WRITING,
     LANE_SLOW,
     LANE_PASSWORDS, /* slow work that strangers can ask for */
-    LANE_NONE,      /* it has its answer */
+    LANE_POLLS,
+    LANE_NONE, /* it has its answer */
 } AnswerLane;
 
 typedef enum {
@@ -53,6 +54,14 @@ typedef struct {
     bool is_streaming, is_stream_over;
     json_t *sent;
     int64_t spoke_at_us;
+
+    /* A long poll is answered again until it has something to tell. The clock is the monotonic one.
+     */
+    struct {
+        int64_t ends_at_us; /* 0 until it has been held */
+        int64_t look_at_us; /* 0 unless this answer is to be held back */
+        int changes_seen;
+    } poll;
 } Exchange;
 
 Exchange *exchange_new(struct evhttp_request *request, Client *client);

@@ -8,8 +8,11 @@
 #define IDLE_US DULY_MINUTE
 #define LONGEST_REST_US (5 * DULY_MILLISECOND)
 
-static const int THREADS_OF[LANE_NONE] = {
-    [LANE_QUICK] = MAX_THREADS, [LANE_WRITING] = 1, [LANE_SLOW] = 2, [LANE_PASSWORDS] = 1};
+static const int THREADS_OF[LANE_NONE] = {[LANE_QUICK] = MAX_THREADS,
+                                          [LANE_WRITING] = 1,
+                                          [LANE_SLOW] = 2,
+                                          [LANE_PASSWORDS] = 1,
+                                          [LANE_POLLS] = 1};
 
 typedef struct {
     Lanes *lanes;
@@ -29,7 +32,7 @@ struct Lanes {
 static void serve(Lanes *lanes, Service **service, Exchange *exchange)
 {
     g_autoptr(GError) error = NULL;
-    bool writes = exchange->lane == LANE_WRITING;
+    bool writes = exchange->lane == LANE_WRITING, may_write = exchange->lane == LANE_POLLS;
     int64_t began_us = g_get_monotonic_time();
     if (g_atomic_int_get(&lanes->is_closing)) {
         reply_refuse(exchange, STATUS_UNAVAILABLE, "the service is stopping");
@@ -46,7 +49,7 @@ static void serve(Lanes *lanes, Service **service, Exchange *exchange)
         lanes_push(lanes, exchange);
     /* SQLite's lock has no line, so a flood of writes must leave the scheduler gaps. */
     int64_t took_us = g_get_monotonic_time() - began_us;
-    if (writes)
+    if (writes || (may_write && *service && (*service)->scheduler.db->wrote))
         g_usleep(MIN(2 * took_us, LONGEST_REST_US));
 }
 

@@ -8,6 +8,7 @@ cli_sources += files(
   'lanes.c',
   'listener.c',
   'pages.c',
+  'polls.c',
   'reply.c',
   'routes.c',
   'server.c',

@@ -3,6 +3,7 @@
 #include "http/bounds.h"
 #include "http/lanes.h"
 #include "http/listener.h"
+#include "http/polls.h"
 #include "http/reply.h"
 #include "http/streams.h"
 #include "service/api.h"
@@ -31,6 +32,7 @@ struct Server {
     Clients *clients;
     Lanes *lanes;
     Streams *streams;
+    Polls *polls;
     GAsyncQueue *answered;
     gint stops_listening, stops;
 };
@@ -64,6 +66,13 @@ static void on_changed(evutil_socket_t fd, short what G_GNUC_UNUSED, void *conte
     node_poke(((Server *)context)->node);
 }
 
+static void on_store_change(void *context)
+{
+    Server *server = context;
+    if (polls_note_change(server->polls))
+        bell_ring(server->bell);
+}
+
 static void on_answered(void *context, Exchange *exchange)
 {
     Server *server = context;
@@ -85,6 +94,7 @@ static void on_request(struct evhttp_request *request, void *context)
         reply_send(exchange);
         return;
     }
+    polls_stamp(server->polls, exchange);
     lanes_push(server->lanes, exchange);
 }
 
@@ -99,7 +109,7 @@ static void send_answers(Server *server)
     for (Exchange *exchange; (exchange = g_async_queue_try_pop(server->answered));) {
         if (exchange->wants_tick)
             evtimer_add(server->tick, &(struct timeval){0});
-        if (!streams_take(server->streams, exchange))
+        if (!polls_take(server->polls, exchange) && !streams_take(server->streams, exchange))
             reply_send(exchange);
     }
 }
@@ -107,6 +117,7 @@ static void send_answers(Server *server)
 static void close_port(Server *server)
 {
     evtimer_del(server->retry);
+    polls_end(server->polls);
     clients_set_listener(server->clients, NULL);
     if (server->socket)
         evhttp_del_accept_socket(server->http, g_steal_pointer(&server->socket));
@@ -117,6 +128,7 @@ static void on_bell(evutil_socket_t fd, short what G_GNUC_UNUSED, void *context)
     Server *server = context;
     eventfd_read(fd, &(eventfd_t){0});
     send_answers(server);
+    polls_look(server->polls);
     if (g_atomic_int_get(&server->stops_listening))
         close_port(server);
     if (g_atomic_int_get(&server->stops))
@@ -181,6 +193,7 @@ static void *tend_connections(void *context)
     Server *server = context;
     event_base_dispatch(server->loop);
     streams_end(server->streams);
+    polls_end(server->polls);
     g_clear_pointer(&server->lanes, lanes_free);
     send_answers(server);
     g_atomic_int_set(&server->stops, false);
@@ -208,6 +221,9 @@ static bool put_together(Server *server, GError **error)
     server->lanes = lanes_new(server->service->location, on_answered, server);
     server->streams = streams_new(server->loop, server->lanes,
                                   MIN(HTTP_MAX_STREAMS, clients_limit(server->clients) / 2));
+    server->polls = polls_new(server->loop, server->lanes,
+                              MIN(HTTP_MAX_POLLS, clients_limit(server->clients) / 2));
+    node_on_change(server->node, on_store_change, server);
     return true;
 }
 
@@ -236,6 +252,7 @@ void server_stop_listening(Server *server)
 
 void server_free(Server *server)
 {
+    node_on_change(server->node, NULL, NULL);
     if (server->thread) {
         g_atomic_int_set(&server->stops, true);
         server_stop_listening(server);
@@ -243,6 +260,7 @@ void server_free(Server *server)
     }
     g_clear_pointer(&server->lanes, lanes_free);
     g_clear_pointer(&server->streams, streams_free);
+    g_clear_pointer(&server->polls, polls_free);
     g_clear_pointer(&server->http, evhttp_free);
     g_clear_pointer(&server->clients, clients_free);
     g_clear_pointer(&server->retry, event_free);

@@ -44,7 +44,7 @@ static bool check_nobody_works(Turn *turn, const char *label, GError **error)
     g_autoptr(GPtrArray) processes = store_processes_list(turn->db);
     for (guint i = 0; i < processes->len; i++) {
         const Process *process = processes->pdata[i];
-        if (process_is_live(turn, process))
+        if (process->role != ROLE_WORKER && process_is_live(turn, process))
             return error_set(error, DULY_ERROR_CONFLICT,
                              "process %" G_GINT64_FORMAT " on %s is working on %s. Stop every "
                              "service and tick, migrate, then start them on the new store. One "

@@ -7,6 +7,7 @@
 #include "engine/fire.h"
 #include "engine/reschedule.h"
 #include "service/finder.h"
+#include "service/handlers.h"
 #include "service/saving.h"
 #include "service/views.h"
 
@@ -18,6 +19,7 @@ typedef struct {
     GHashTable *paths; /* the names of the jobs applied, to the paths of their files */
     json_t *changes;
     int64_t unchanged;
+    const json_t *offered; /* in a check: see handlers_on_record */
 } Applying;
 
 /* Takes `before` and `after`, either of which may be NULL. */
@@ -106,6 +108,8 @@ static void put_job(Applying *applying, const json_t *file, const json_t *job, J
     }
     g_hash_table_insert(applying->paths, (char *)name, (char *)json_member_text(file, "path"));
 
+    if (applying->offered)
+        handlers_check(applying->offered, name, text, applying->problems);
     bool has_moved = record && g_strcmp0(record->source, source) != 0;
     if (record && !has_moved && !record->error && g_strcmp0(record->definition, text) == 0) {
         applying->unchanged++;
@@ -187,8 +191,9 @@ json_t *jobs_apply(const Request *request, GError **error G_GNUC_UNUSED)
     g_autoptr(json_t) changes = json_array();
     bool dry_run = json_member_is_true(request->input, "dry_run");
     bool is_check = json_member_is_true(request->input, "check");
+    g_autoptr(json_t) offered = is_check ? handlers_on_record(request->turn) : NULL;
     Applying applying = {request, {request->turn}, dry_run && !is_check, is_check, problems,
-                         paths,   changes};
+                         paths,   changes,         .offered = offered};
 
     const json_t *files = json_object_get(request->input, "files");
     void (*const passes[])(Applying *, const json_t *) = {put_declarations, put_jobs, prune};

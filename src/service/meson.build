@@ -14,6 +14,7 @@ core_sources += files(
   'doctor.c',
   'files.c',
   'finder.c',
+  'handlers.c',
   'home.c',
   'jobs_apply.c',
   'jobs_control.c',
@@ -52,4 +53,7 @@ core_sources += files(
   'views.c',
   'watch.c',
   'why.c',
+  'worker_calls.c',
+  'worker_polls.c',
+  'workers.c',
 )

@@ -48,6 +48,8 @@ struct Node {
     bool is_poked, is_draining, has_stepped, has_worked;
     GError *displaced; /* set once the store's file is gone from its path */
     int64_t failing_since_us;
+    void (*on_change)(void *context);
+    void *change_context;
     char *trouble; /* the failure last told of */
 };
 
@@ -60,11 +62,18 @@ static void on_timer(evutil_socket_t fd, short what G_GNUC_UNUSED, void *context
     node->armed_for = 0;
 }
 
+static void tell_change(const Node *node)
+{
+    if (node->on_change)
+        node->on_change(node->change_context);
+}
+
 static void on_notice(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_UNUSED, void *context)
 {
     Node *node = context;
     Db *db = node->service->scheduler.db;
     db->driver->drain(db);
+    tell_change(node);
     node->is_poked = true;
 }
 
@@ -95,7 +104,7 @@ bool node_check_name(const char *what, const char *name, GError **error)
                      what);
 }
 
-static char *join_names(const char *what, const char *const *names, GError **error)
+char *node_join_names(const char *what, const char *const *names, GError **error)
 {
     for (const char *const *name = names; name && *name; name++)
         if (!node_check_name(what, *name, error))
@@ -106,8 +115,8 @@ static char *join_names(const char *what, const char *const *names, GError **err
 static bool make_engine(Node *node, int64_t id, GError **error)
 {
     const NodeOptions *options = &node->options;
-    g_autofree char *tags = join_names("tag", options->tags, error);
-    g_autofree char *groups = tags ? join_names("group", options->groups, error) : NULL;
+    g_autofree char *tags = node_join_names("tag", options->tags, error);
+    g_autofree char *groups = tags ? node_join_names("group", options->groups, error) : NULL;
     if (!groups || !node_check_name("node", node->name, error))
         return false;
     g_autofree char *host = machine_identity();
@@ -251,6 +260,12 @@ struct event_base *node_loop(Node *node)
     return node->loop;
 }
 
+void node_on_change(Node *node, void (*tell)(void *context), void *context)
+{
+    node->on_change = tell;
+    node->change_context = context;
+}
+
 void node_poke(Node *node)
 {
     node->is_poked = true;
@@ -336,6 +351,7 @@ static bool step(Node *node, GError **error)
         node->has_stepped = true;
         node->failing_since_us = 0;
         tell_trouble(node, NULL);
+        tell_change(node);
         return true;
     }
     if (!node->failing_since_us)

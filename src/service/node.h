@@ -36,6 +36,9 @@ typedef struct {
     void *context;
 } NodeOptions;
 
+/* Checks each of `names`, which may be NULL, and puts spaces between them. */
+char *node_join_names(const char *what, const char *const *names, GError **error);
+
 typedef struct Node Node;
 
 /* `name` or, if that is NULL, $DULY_NODE or the host's name. */
@@ -56,6 +59,10 @@ Engine *node_engine(Node *node);
 
 /* For the owner's own events, which are handled inside node_work. */
 struct event_base *node_loop(Node *node);
+
+/* Has `tell`, which may be NULL, called whenever the store may have changed: on a notice, and after
+ * each step, since notices do not pass through a pooler. */
+void node_on_change(Node *node, void (*tell)(void *context), void *context);
 
 /* Asks for a step, after a change that was made through the node's own Service. */
 void node_poke(Node *node);

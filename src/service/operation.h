@@ -117,6 +117,10 @@ OperationFunction notify_show, notify_discard, notify_test;
 /* changes.c, monitoring.c, openapi.c */
 OperationFunction runs_changes, health_show, metrics_show, api_describe;
 
+/* workers.c, worker_polls.c, worker_calls.c, handlers.c */
+OperationFunction workers_register, workers_leave, workers_poll, workers_heartbeat, workers_report,
+    workers_finish, handlers_list;
+
 /* status.c */
 OperationFunction status_show, nodes_list;
 

@@ -35,6 +35,18 @@
 #define COPY_TARGET \
     {"to", PARAMETER_TEXT, "Where the copy goes", REQUIRED}, \
     {"force", PARAMETER_FLAG, "Replace a file that exists"}
+#define WORKER {"worker", PARAMETER_COUNT, "The id that registering gave", REQUIRED}
+#define CALLS_HELD \
+    {"running", PARAMETER_TEXTS, "Each call that it was given and has not finished", REQUIRED}, \
+    {"stopping", PARAMETER_TEXTS, "Those of them that it knows it is to stop"}, \
+    {"draining", PARAMETER_FLAG, "It takes no more calls, for good"}
+#define CALL_NEWS \
+    WORKER, {"call", PARAMETER_TEXT, "The call's name", REQUIRED}, \
+    {"log", PARAMETER_TEXTS, "Lines for the run's log"}, \
+    {"report", PARAMETER_TEXTS, "Lines of a report, such as progress=5/8"}
+
+static const Parameter OFFERED_HANDLER[] = {
+    NAME("handler"), {"description", PARAMETER_TEXT, "What it does"}, {NULL}};
 
 static const Parameter APPLIED_JOB[] = {
     {"name", PARAMETER_TEXT, "The job's name", REQUIRED},
@@ -281,6 +293,36 @@ const Operation OPERATIONS[] = {
      "Copy the store to a file", TAKES(COPY_TARGET)},
     {"store.migrate", copying_migrate, DB_WRITE, ROLE_LOCAL, {NULL},
      "Copy the store to a new one", TAKES(COPY_TARGET)},
+
+    {"handlers.list", handlers_list, DB_READ, ROLE_VIEWER, {"GET /handlers"},
+     "List the handlers that applications and workers offer"},
+    {"workers.register", workers_register, DB_WRITE, ROLE_WORKER_TOKEN, {"POST /workers"},
+     "Offer handlers",
+     TAKES(NAME("worker"),
+           {"handlers", PARAMETER_OBJECTS, "What it offers", REQUIRED, OFFERED_HANDLER},
+           {"slots", PARAMETER_COUNT, "Calls at a time, in each group that names no number"},
+           {"tags", PARAMETER_TEXTS, "Its tags, for a job's `hosts`"},
+           {"groups", PARAMETER_TEXTS, "The only groups whose jobs it runs"},
+           {"pid", PARAMETER_COUNT, "Its process, for `duly nodes`"}),
+     .creates = true},
+    {"workers.poll", workers_poll, DB_READ, ROLE_WORKER_TOKEN, {"POST /workers/{worker}/poll"},
+     "Renew a worker's leases, and wait for calls to start or to stop",
+     TAKES(WORKER, CALLS_HELD, {"wait_s", PARAMETER_COUNT, "The longest wait, in seconds"},
+           {"limit", PARAMETER_COUNT, "The most new calls to take"},
+           {"renew", PARAMETER_FLAG, "false only looks, and may leave the leases as they are"}),
+     .is_long_poll = true},
+    {"workers.heartbeat", workers_heartbeat, DB_WRITE, ROLE_WORKER_TOKEN,
+     {"POST /workers/{worker}/heartbeat"},
+     "Renew a worker's leases, and list the calls to stop", TAKES(WORKER, CALLS_HELD)},
+    {"workers.report", workers_report, DB_WRITE, ROLE_WORKER_TOKEN,
+     {"POST /workers/{worker}/calls/{call}/report"}, "Add to a call's log and report",
+     TAKES(CALL_NEWS, {"sequence", PARAMETER_COUNT, "From 1; a repeated one adds nothing"})},
+    {"workers.finish", workers_finish, DB_WRITE, ROLE_WORKER_TOKEN,
+     {"POST /workers/{worker}/calls/{call}/finish"}, "End a call",
+     TAKES(CALL_NEWS, {"result", PARAMETER_TEXT, "succeeded, failed or refused", REQUIRED},
+           {"message", PARAMETER_TEXT, "The run's message, or the reason"})},
+    {"workers.leave", workers_leave, DB_WRITE, ROLE_WORKER_TOKEN, {"DELETE /workers/{worker}"},
+     "Take a worker off the list, and give up its unfinished calls", TAKES(WORKER)},
 
     {"status.show", status_show, DB_READ, ROLE_VIEWER, {"GET /status"},
      "Say whether scheduling is alive, and what needs attention", .is_slow = true},

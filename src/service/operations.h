@@ -61,6 +61,10 @@ typedef struct { /* NOLINT(*.Padding) */
     /* The result has the answer's "body", and says whether a "tick" is to follow the answer. */
     bool is_trigger;
 
+    /* A result with nothing to tell has "hold": {"longest_us", "look_in_us", "next"}. The server
+     * then keeps it back, and calls again with "next" added to the input; see http/polls.h. */
+    bool is_long_poll;
+
     /* NULL for JSON. Otherwise the result is text, or for EVENT_STREAM what events are made of. */
     const char *media_type;
     bool is_download; /* the result is as in downloads.h */

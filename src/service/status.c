@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "engine/expectations.h"
 #include "engine/presence.h"
+#include "service/handlers.h"
 #include "service/notices.h"
 #include "service/views.h"
 #include "store/queue.h"
@@ -71,7 +72,7 @@ static const char *scheduling_of(Turn *turn)
     for (guint i = 0; i < takers->len; i++)
         if (((const Process *)takers->pdata[i])->role == ROLE_SERVICE)
             return "service";
-    return takers->len ? "ticks" : "none";
+    return turn_has_scheduler(turn) ? "ticks" : "none";
 }
 
 static void find_broken_jobs(const Request *request, json_t *problems)
@@ -162,6 +163,7 @@ json_t *status_show(const Request *request, GError **error)
     find_broken_jobs(request, problems);
     find_unmet_expectations(turn, problems);
     find_abandoned_runs(turn, problems);
+    handlers_find_problems(turn, problems);
     g_autoptr(json_t) outbox = notices_view_outbox(turn);
     notices_find_problems(outbox, problems);
     g_autoptr(json_t) status = json_pack(
@@ -174,6 +176,7 @@ json_t *status_show(const Request *request, GError **error)
         (json_int_t)runs.queued, "needs_confirmation", (json_int_t)runs.asking, "waiting",
         view_waiting_runs(request), "nodes", nodes_list(request, NULL), "problems", problems);
     json_object_set(status, "notices", outbox);
+    json_object_set_new(status, "stranded", handlers_view_stranded(turn));
     if (!turn_commit(turn, error))
         return NULL;
     try_writing(request->service->scheduler.db, problems);

@@ -81,7 +81,7 @@ static bool say_newest(Why *why, DulyTime from, DulyTime to)
 
 static const char *missing_scheduler(Why *why)
 {
-    if (turn_takers(why->turn)->len > 0)
+    if (turn_has_scheduler(why->turn))
         return "";
     return why->job->executor == EXECUTOR_SERVICE && why->turn->catalog->settings.use_service
                ? ", but no `duly serve` is running"
@@ -113,6 +113,15 @@ static void say_future(Why *why)
         say(why, "Its schedule has no more due times");
 }
 
+/* A run that is ready has said so itself. */
+static void say_lack(Why *why)
+{
+    g_auto(Lane) lane = lane_of_job(why->job);
+    g_autofree char *lack = why->job->is_ping ? NULL : waiting_find_lack(why->turn, &lane);
+    if (lack && !(why->run && why->run->stage == STAGE_READY))
+        say(why, "Nothing present can run it: it needs %s", lack);
+}
+
 static void say_present(Why *why)
 {
     g_autoptr(GPtrArray) live = store_queue_of_job(why->turn->db, why->record->name);
@@ -123,6 +132,7 @@ static void say_present(Why *why)
     if (live->len == 0 && !say_newest(why, 0, DULY_NEVER))
         say(why, "It has not run yet");
     say_future(why);
+    say_lack(why);
 }
 
 /* A time typed to the minute stands for that whole minute. */

@@ -27,4 +27,5 @@ core_sources += files(
   'sqlite.c',
   'uploads.c',
   'watches.c',
+  'worker_calls.c',
 )

@@ -47,16 +47,18 @@ void process_free(Process *process)
     g_free(process);
 }
 
+static const RecordType PROCESS = RECORD_TYPE(Process, COLUMNS, process_free);
+
 GPtrArray *store_processes_list(Db *db)
 {
-    GPtrArray *processes = g_ptr_array_new_with_free_func((GDestroyNotify)process_free);
-    db_query(db, "SELECT " PROCESS_SQL " FROM process ORDER BY started_at, id", DB_NO_ARGS);
-    while (db_next_row(db)) {
-        Process *process = g_new0(Process, 1);
-        columns_read(db, 0, COLUMNS, G_N_ELEMENTS(COLUMNS), process);
-        g_ptr_array_add(processes, process);
-    }
-    return processes;
+    return columns_select(
+        db, &PROCESS, "SELECT " PROCESS_SQL " FROM process ORDER BY started_at, id", DB_NO_ARGS);
+}
+
+Process *store_processes_find(Db *db, int64_t id)
+{
+    return columns_select_one(db, &PROCESS, "SELECT " PROCESS_SQL " FROM process WHERE id = $1",
+                              DB_ARGS(DB_INT(id)));
 }
 
 void store_processes_put(Db *db, const Process *process)

@@ -42,6 +42,9 @@ void process_free(Process *process);
 /* An array that owns its Process, oldest first. */
 GPtrArray *store_processes_list(Db *db);
 
+/* Or NULL. */
+Process *store_processes_find(Db *db, int64_t id);
+
 /* Also notes that its node was seen. */
 void store_processes_put(Db *db, const Process *process);
 void store_processes_remove(Db *db, int64_t id);

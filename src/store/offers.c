@@ -31,9 +31,11 @@ int64_t offer_id_of(const Process *process)
 void store_offers_put(Db *db, const Process *process)
 {
     g_autofree char *body = text_of(&process->offer);
-    db_execute(db,
-               "DELETE FROM offer WHERE seen_at < $1 AND id NOT IN (SELECT offer_id FROM process)",
-               DB_ARGS(DB_INT(process->seen_at - OFFER_KEPT_US)));
+    db_execute(
+        db,
+        "DELETE FROM offer WHERE id NOT IN (SELECT offer_id FROM process) AND (seen_at < $1 OR"
+        " id NOT IN (SELECT id FROM offer ORDER BY seen_at DESC LIMIT $2))",
+        DB_ARGS(DB_INT(process->seen_at - OFFER_KEPT_US), DB_INT(OFFERS_KEPT)));
     db_execute(db,
                "INSERT INTO offer VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT (id)"
                " DO UPDATE SET seen_at = excluded.seen_at, lacks_key = excluded.lacks_key",
@@ -43,13 +45,13 @@ void store_offers_put(Db *db, const Process *process)
                        DB_INT(process->lacks_key), DB_TEXT(body)));
 }
 
-GPtrArray *store_offers_list(Db *db, DulyTime now)
+GPtrArray *store_offers_since(Db *db, DulyTime since)
 {
     GPtrArray *offers = g_ptr_array_new_with_free_func((GDestroyNotify)process_free);
     db_query(db,
              "SELECT id, node, role, tags, pools, seen_at, lacks_key, body FROM offer"
              " WHERE seen_at >= $1 ORDER BY seen_at DESC, id",
-             DB_ARGS(DB_INT(now - OFFER_KEPT_US)));
+             DB_ARGS(DB_INT(since)));
     while (db_next_row(db)) {
         Process maker = {.offer_id = db_integer(db, 0),
                          .node = g_strdup(db_text(db, 1)),
@@ -62,6 +64,11 @@ GPtrArray *store_offers_list(Db *db, DulyTime now)
         g_ptr_array_add(offers, g_memdup2(&maker, sizeof maker));
     }
     return offers;
+}
+
+GPtrArray *store_offers_list(Db *db, DulyTime now)
+{
+    return store_offers_since(db, now - OFFER_KEPT_US);
 }
 
 void store_offers_fill(Db *db, Process *process)

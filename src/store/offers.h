@@ -4,8 +4,9 @@
 
 #include "store/nodes.h"
 
-/* An offer is on record for this long after it was last made. */
+/* An offer is on record for this long after it was last made, if it is among the newest. */
 #define OFFER_KEPT_US (7 * DULY_DAY)
+#define OFFERS_KEPT 1000
 
 #define OFFER_MAX_HANDLERS 1000
 #define OFFER_MAX_DESCRIPTION 1000 /* bytes */
@@ -19,6 +20,7 @@ void store_offers_put(Db *db, const Process *process);
 /* An array that owns a Process for each offer on record, the last seen first. Each has the id 0,
  * and of the rest only its node, role, tags, groups, seen_at, lacks_key, offer_id and offer. */
 GPtrArray *store_offers_list(Db *db, DulyTime now);
+GPtrArray *store_offers_since(Db *db, DulyTime since);
 
 /* Gives a process that was read from the store its offer. */
 void store_offers_fill(Db *db, Process *process);

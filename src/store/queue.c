@@ -173,6 +173,7 @@ void store_queue_reopen(Db *db, RunStage stage, const char *job)
 
 void store_queue_rewind(Db *db, int64_t step_us)
 {
+    db_execute(db, "UPDATE worker_call SET started_at = started_at - $1", DB_ARGS(DB_INT(step_us)));
     db_execute(db, "UPDATE run SET wake_at = wake_at - $1 WHERE wake_at > 0 AND wake_at > $1",
                DB_ARGS(DB_INT(step_us)));
 }

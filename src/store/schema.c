@@ -164,6 +164,9 @@ static const char VERSION_1[] =
 
 static const char VERSION_2[] =
     "ALTER TABLE process ADD COLUMN offer_id INTEGER NOT NULL DEFAULT 0;"
+    "CREATE TABLE worker_call ("
+    "  run_id INTEGER PRIMARY KEY, started_at INTEGER NOT NULL, last_report INTEGER NOT NULL,"
+    "  is_received INTEGER NOT NULL);"
     "CREATE TABLE offer ("
     "  id INTEGER PRIMARY KEY, node TEXT NOT NULL, role TEXT NOT NULL, tags TEXT NOT NULL,"
     "  pools TEXT NOT NULL, seen_at INTEGER NOT NULL, lacks_key INTEGER NOT NULL,"

@@ -7,16 +7,22 @@ import resource
 
 from api import Api
 
-ROLES = [None, "viewer", "operator", "admin"]
+# Whose routes each role may use.
+REACH = {None: [None], "tick": [None], "worker": [None, "worker"], "viewer": [None, "viewer"],
+         "operator": [None, "viewer", "operator"],
+         "admin": [None, "worker", "viewer", "operator", "admin"]}
 
 # The intended rights. Whatever is not here needs an admin.
 LEAST_ROLES = {
     None: "health.show pings.report links.show sessions.login sessions.redeem "
           "triggers.tick triggers.pixel",
+    "worker": "workers.register workers.poll workers.heartbeat workers.report workers.finish "
+              "workers.leave",
     "viewer": "jobs.list jobs.show jobs.why runs.list runs.show runs.log runs.follow runs.changes "
               "config.context uploads.list status.show nodes.list agenda.show schedules.preview "
               "jobs.times runs.csv runs.output "
-              "metrics.show api.describe sessions.show sessions.logout notify.show",
+              "metrics.show api.describe sessions.show sessions.logout notify.show "
+              "handlers.list",
     "operator": "jobs.enable jobs.disable jobs.pause jobs.resume jobs.skip jobs.backfill jobs.run "
                 "runs.deletions "
                 "runs.cancel runs.retry runs.confirm runs.reject uploads.write uploads.discard",
@@ -35,11 +41,11 @@ def test_every_route_admits_its_role_and_none_below(api):
         for method, operation in methods.items():
             least = intended_role(operation)
             assert operation["x-role"] == (least or "public"), path
-            for role in ROLES:
+            for role, reach in REACH.items():
                 # Input that cannot be read keeps those who are admitted from changing anything.
                 with api.open(method.upper(), "/" + re.sub("{.*?}", "1", path) + "?%ff",
                               role=role) as answer:
-                    is_admitted = ROLES.index(role) >= ROLES.index(least)
+                    is_admitted = least in reach
                     assert answer.status == (400 if is_admitted else 403 if role else 401), path
 
 
