@@ -4,3 +4,4 @@ executable('bench-spawn', 'commands/spawn.c')
 executable('bench-http-bare', 'http_jobs/bare.c', dependencies: core)
 executable('bench-http-server', 'http_jobs/server.c',
   dependencies: [libraries, dependency('libevent_extra')])
+executable('bench-poke', 'poke/poke.c', dependencies: libduly)
