@@ -107,17 +107,8 @@ Job *catalog_parse(Catalog *catalog, const char *name, const char *text, GError 
         error_set(error, DULY_ERROR_INVALID, "its definition is missing or is not JSON");
         return NULL;
     }
-    g_autoptr(GPtrArray) problems = problems_new();
     JobContext context = catalog_job_context(catalog);
-    Job *job = job_parse(name, definition, &context, problems);
-    for (guint i = 0; !job && i < problems->len; i++) {
-        const Problem *problem = problems->pdata[i];
-        if (problem->severity == PROBLEM_ERROR) {
-            error_set(error, DULY_ERROR_INVALID, "%s", problem->message);
-            break;
-        }
-    }
-    return job;
+    return job_parse_quietly(name, definition, &context, error);
 }
 
 Job *catalog_job(Catalog *catalog, const char *name, int64_t definition_id, const char *definition,

@@ -1,5 +1,6 @@
 #include "formats/job_set_builder.h"
 
+#include "model/app_values.h"
 #include <string.h>
 
 /* A longer line, such as a whole file of compact JSON, is not shown under a message. */
@@ -205,7 +206,9 @@ void job_set_builder_add(JobSetBuilder *builder, const char *name, const json_t 
                          int line)
 {
     g_autoptr(GPtrArray) found = problems_new();
-    g_autoptr(Job) job = job_set_builder_check(builder, name, definition, line, found);
+    /* No other scheduler's file means a value by ${app.NAME}. */
+    g_autoptr(json_t) literal = app_values_escape(definition);
+    g_autoptr(Job) job = job_set_builder_check(builder, name, literal, line, found);
     if (job)
         job_set_builder_keep(builder, job, line);
     for (guint i = 0; i < found->len; i++)

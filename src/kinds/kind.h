@@ -30,6 +30,7 @@ typedef struct {
     Requests *requests;
     Keyring *keyring;
     const Application *application; /* or NULL */
+    const Catalog *catalog;
 } KindHost;
 
 typedef struct {

@@ -5,6 +5,7 @@
 #include "kinds/http/requests.h"
 #include "kinds/secrets.h"
 #include "kinds/tasks.h"
+#include "model/app_values.h"
 
 static const Kind *const KINDS[] = {&HOUSEKEEPING_KIND, &COMMAND_KIND, &SQL_KIND,
                                     &BACKUP_KIND,       &HTTP_KIND,    &EXPORT_KIND,
@@ -55,11 +56,27 @@ static void on_query(const void *host, Call *call, const Outcome *outcome)
     on_precondition(host, call, &judged, finding ? finding : "");
 }
 
+static bool fill_app_values(const KindHost *host, Call *call, GError **error)
+{
+    if (!call->job->needs_filling)
+        return true;
+    g_autoptr(json_t) values = host->application ? host->application->values(host->application) : NULL;
+    JobContext context = catalog_job_context(host->catalog);
+    Job *filled = app_values_fill(call->job, values, &context, error);
+    if (!filled) {
+        g_prefix_error(error, "Cannot use the application's values: ");
+        return false;
+    }
+    job_unref(call->job);
+    call->job = filled;
+    return true;
+}
+
 static void start(Executor *executor, Call *call)
 {
     const KindHost *host = &((Kinds *)executor)->host;
     g_autoptr(GError) error = NULL;
-    if (!secrets_resolve(call, host->keyring, &error)) {
+    if (!fill_app_values(host, call, &error) || !secrets_resolve(call, host->keyring, &error)) {
         call_end(call, &(Outcome){RUN_FAILED, error->message, true, .exit_code = -1,
                                   .left_files = call->run->has_files});
         return;

@@ -97,7 +97,7 @@ static void fill_dependent_defaults(Job *job)
         job->run_on_all = job->can_dry_run = false;
     }
     job->chunk.pause_us = MAX(job->chunk.pause_us, job->mailing.interval_us);
-    if (job->handler && !definition_has(job->definition, "executor"))
+    if ((job->handler || job->app_values) && !definition_has(job->definition, "executor"))
         job->executor = EXECUTOR_APP;
 }
 
@@ -112,6 +112,7 @@ static void read_keys(const Part *definition)
     job->definition = part_mapping(definition, JOB_KEYS);
     finish_timing(definition);
     finish_import(definition);
+    finish_app_values(definition);
     fill_dependent_defaults(job);
     ((OwnedJob *)job)->blocks = reading->blocks;
     if (job->name && !job->kind && !reading->kind_misspelt)
@@ -143,6 +144,20 @@ Job *job_parse_draft(const char *name, const json_t *definition, const JobContex
                      GPtrArray *problems)
 {
     return read_job(name, definition, context, problems, true);
+}
+
+Job *job_parse_quietly(const char *name, const json_t *definition, const JobContext *context, GError **error)
+{
+    g_autoptr(GPtrArray) problems = problems_new();
+    Job *job = job_parse(name, definition, context, problems);
+    for (guint i = 0; !job && i < problems->len; i++) {
+        const Problem *problem = problems->pdata[i];
+        if (problem->severity == PROBLEM_ERROR) {
+            error_set(error, DULY_ERROR_INVALID, "%s", problem->message);
+            break;
+        }
+    }
+    return job;
 }
 
 void job_check_defaults(const json_t *defaults, const JobContext *context, GPtrArray *problems)

@@ -1,4 +1,5 @@
 /* Commands, and the keys that say how they run. */
+#include "model/app_text.h"
 #include "model/job_keys.h"
 
 #include <string.h>
@@ -63,7 +64,7 @@ json_t *read_command(const Part *part)
     const char *start = is_list ? command->argv[0] : command->line;
     if (start[strspn(start, " \t\n")] == '\0')
         part_fail(part, "the command is empty");
-    else if (is_list && strchr("-!$", *start))
+    else if (is_list && strchr("-!$", *start) && !g_str_has_prefix(start, APP_VALUE_OPENING))
         part_fail(part,
                   "a list starts with a program, not \"%.60s\"; put quotes around a "
                   "shell test such as \"[ -f x ]\"",

@@ -1,5 +1,6 @@
 /* The `export` kind: a query, written to a file. */
 #include "model/declarations.h"
+#include "model/app_text.h"
 #include "model/job_keys.h"
 
 #include "base/text.h"
@@ -52,7 +53,9 @@ static json_t *read_target(const Part *part)
         part_fail(part, "an export goes to a path, or by ftp, ftpes, ftps or sftp");
     else if (g_str_has_suffix(settings->to, "/"))
         part_fail(part, "this is a folder; add the file's name");
-    part_check_facts(part, settings->to, ESCAPE_NONE, 0, FACTS_IN_TARGET);
+    g_autofree char *sample = app_text_sample(settings->to);
+    if (sample)
+        part_check_facts(part, sample, ESCAPE_NONE, 0, FACTS_IN_TARGET);
     export_take_ending(settings);
     return canonical;
 }

@@ -1,4 +1,5 @@
 /* The `http` kind: a request to a URL. */
+#include "model/app_text.h"
 #include "model/job_keys.h"
 
 #include <string.h>
@@ -42,7 +43,9 @@ const char *http_url_fault(const char *url)
 static json_t *check_url(const Part *part, json_t *canonical)
 {
     const char *url = json_string_value(canonical);
-    const char *fault = url ? http_url_fault(url) : NULL;
+    bool awaits_base = url && !part->reading->context->unfilled && g_str_has_prefix(url, APP_VALUE_OPENING);
+    g_autofree char *whole = g_strconcat(awaits_base ? "http://" : "", url, NULL);
+    const char *fault = url ? http_url_fault(whole) : NULL;
     if (fault)
         part_fail(part, "%s", fault);
     return canonical;

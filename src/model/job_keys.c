@@ -61,6 +61,8 @@ static const char *executor_misfit(const json_t *definition, const json_t *value
 {
     const char *text = json_string_value(value);
     bool is_service = text && g_ascii_strcasecmp(text, "service") == 0;
+    if (is_service && definition_has_app_values(definition))
+        return "only the application can supply ${app.NAME}, so the service cannot run this job";
     return is_service && definition_has(definition, "handler")
                ? "a handler needs its application, so the service cannot run it"
                : NULL;

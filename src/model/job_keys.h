@@ -12,6 +12,11 @@ const char *definition_kind(const json_t *definition);
 /* Whether the definition has the key, with a value other than null. */
 bool definition_has(const json_t *definition, const char *key);
 
+/* app_values.c */
+/* Checks where the job's ${app.NAME} stand, and notes their names. */
+void finish_app_values(const Part *definition);
+bool definition_has_app_values(const json_t *definition);
+
 /* job_timing.c */
 PartReader read_timezone, read_dialect, read_schedules, read_start, read_end, read_exceptions,
     read_jitter;

@@ -1,4 +1,6 @@
 core_sources += files(
+  'app_text.c',
+  'app_values.c',
   'connection.c',
   'declarations.c',
   'format.c',

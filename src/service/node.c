@@ -152,6 +152,7 @@ static bool make_kinds(Node *node, int64_t id, GError **error)
     };
     node->kinds = kinds_new(&(KindHost){node->loop, .application = node->options.application});
     KindHost *host = &node->kinds.host;
+    host->catalog = node->service->scheduler.catalog;
     host->keyring = keyring_new(home->folder, home->store_owner);
     host->requests = requests_new(node->loop);
     host->commands = commands_new(node->loop, &options, error);
