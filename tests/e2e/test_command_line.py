@@ -27,7 +27,7 @@ JOBS = {
 
 # A command, its exit status, and something that it prints for people. In order, on one store.
 TOUR = [
-    ("check jobs.yaml", 0, "4 jobs, no problems"),
+    ("check jobs.yaml", 0, "4 jobs, 1 warning"),
     ("apply jobs.yaml", 0, "4 added"),
     ("convert jobs.yaml", 0, "echo saved"),
     ("dump backup", 0, "30 2 29 2 *"),
@@ -63,6 +63,7 @@ TOUR = [
     ("tick", 0, ""),
     ("status", 0, "Healthy"),
     ("nodes", 0, "live"),
+    ("handlers", 0, "No application or worker"),
 ]
 
 

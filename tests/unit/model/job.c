@@ -239,6 +239,8 @@ static const struct {
     {"{'command': 'x', 'notify': {'email': 'a\\nBcc: b'}}", "/notify/email", "one line"},
     {"{'command': 'x', 'notify': {'webhook': 'ftp://x'}}", "/notify/webhook", "http or https"},
     {"{'handler': 'h', 'executor': 'service'}", "/executor", "needs its application"},
+    {"{'command': 'x', 'as': 'ann'}", "/as", "only to a job with a handler"},
+    {"{'handler': 'h', 'as': {'password': 'p'}}", "/as", "\"user\" is missing"},
     {"{'handler': 'h', 'stdin': 'x'}", "/stdin", "only to a job with a command"},
     {"{'handler': 'h', 'dry_run': 'echo'}", "/dry_run", "true or false"},
     {"{'handler': {'args': {}}}", "/handler", "\"name\" is missing"},

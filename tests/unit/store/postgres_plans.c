@@ -2,6 +2,7 @@
 #include "rig.h"
 #include "store/pruning.h"
 #include "store/queue.h"
+#include "store/worker_calls.h"
 
 #define MAX_READS 100
 
@@ -33,6 +34,7 @@ static void run_queries(Db *db, bool is_strict)
     CHECK(g_ptr_array_unref(store_queue_waking(db, DULY_NEVER, 3)));
     CHECK(store_queue_length(db, "rare", ""));
     CHECK(store_queue_next_events(db));
+    CHECK(store_worker_calls_prune(db));
     CHECK(store_queue_started_id(db, "rare"));
     CHECK(store_queue_pass_turn(db, run));
     CHECK(store_queue_reopen(db, STAGE_PAUSED, "rare"));
