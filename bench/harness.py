@@ -1,26 +1,55 @@
 """What the benchmarks share: a store of their own, a service on it, and waiting."""
 
 import contextlib
+import functools
 import json
+import math
 import os
 import subprocess
+import sys
 import tempfile
 import time
 from pathlib import Path
+
+sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))
+import postgres_server  # noqa: E402
+
+# Durability is PostgreSQL's default.
+POSTGRES_SETTINGS = ("shared_buffers=512MB", "max_wal_size=4GB")
 
 # No failure in a benchmark may mail whoever runs it.
 os.environ["DULY_SENDMAIL"] = ""
 
 
+@functools.cache
+def postgres():
+    return postgres_server.Server(POSTGRES_SETTINGS)
+
+
+def new_database(server=None):
+    """Returns its URL."""
+    server = server or postgres()
+    return server.url(server.new_database())
+
+
 class Store:
-    def __init__(self, build_dir, folder):
+    def __init__(self, build_dir, folder, url):
         self.folder = Path(folder)
         self.path = self.folder / "duly.db"
-        self.command = [str(Path(build_dir).resolve() / "duly"), "--store", str(self.path)]
+        self.url = url
+        self.location = url or str(self.path)
+        self.command = [str(Path(build_dir).resolve() / "duly"), "--store", self.location]
+
+    def sql(self, *statements):
+        """Returns the rows as text."""
+        if self.url:
+            return postgres_server.sql(self.url, "SET search_path = duly", *statements,
+                                       timeout_s=None)
+        return output_of(["sqlite3", "-cmd", ".timeout 60000", self.path,
+                          "PRAGMA cache_size = -1000000", *statements]).strip()
 
     def run(self, *arguments):
-        return subprocess.run([*self.command, *map(str, arguments)], check=True, text=True,
-                              stdout=subprocess.PIPE).stdout
+        return output_of([*self.command, *arguments])
 
     def json(self, *arguments):
         return json.loads(self.run(*arguments, "--json"))
@@ -31,11 +60,12 @@ class Store:
         self.run("apply", path)
 
     @contextlib.contextmanager
-    def serving(self, *arguments):
+    def serving(self, *arguments, environment=None):
         """A service with default settings, logging to a file as it would in production."""
+        environment = {"DULY_LISTEN": "127.0.0.1:0"} | os.environ | (environment or {})
         with open(self.folder / "serve.log", "a") as log:
             service = subprocess.Popen([*self.command, "serve", *arguments], stderr=log,
-                                       env={"DULY_LISTEN": "127.0.0.1:0"} | os.environ)
+                                       env=environment)
         try:
             wait_for(lambda: self.json("nodes"))
             yield service
@@ -45,10 +75,35 @@ class Store:
 
 
 @contextlib.contextmanager
-def fresh_store(build_dir):
+def fresh_store(build_dir, url=None):
     """On the disk that holds the build, since a temporary folder may be in memory."""
     with tempfile.TemporaryDirectory(dir=Path(build_dir).resolve(), prefix="bench-") as folder:
-        yield Store(build_dir, folder)
+        os.environ["XDG_STATE_HOME"] = folder
+        yield Store(build_dir, folder, url)
+
+
+def output_of(command):
+    return subprocess.check_output([*map(str, command)], text=True)
+
+
+def numbers_from(command):
+    return [float(word) for word in output_of(command).split()]
+
+
+@contextlib.contextmanager
+def running(command, **options):
+    """A process whose output can be read, and which is ended afterwards."""
+    with subprocess.Popen([*map(str, command)], stdout=subprocess.PIPE, text=True,
+                          **options) as process:
+        try:
+            yield process
+        finally:
+            process.terminate()
+
+
+def percentile(values, share):
+    """By nearest rank."""
+    return sorted(values)[math.ceil(len(values) * share) - 1]
 
 
 def wait_for(condition, seconds=180, every=0.25):
@@ -62,6 +117,10 @@ def wait_for(condition, seconds=180, every=0.25):
 
 def once_at(second):
     return time.strftime("once at %Y-%m-%dT%H:%M:%SZ", time.gmtime(second))
+
+
+def daily_at(second):
+    return time.strftime("%S %M %H * * *", time.gmtime(second))
 
 
 def stamp_command(path):

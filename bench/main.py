@@ -1,13 +1,16 @@
-"""Runs the benchmarks that are named, or all, and prints their figures.
+"""Runs the benchmarks that are named and prints their figures; with none named, the table.
 
-A benchmark is a folder here whose run.py has measure(build_dir), which returns a dict.
+A benchmark is a folder here whose run.py has measure(build_dir, **options), which returns a dict,
+and SMALL: options under which it takes a moment and needs no peer. NAME:small selects those.
 """
 
 import importlib
 import sys
 from pathlib import Path
 
-HERE = Path(__file__).resolve().parent
+import table
+
+NAMES = sorted(path.parent.name for path in Path(__file__).resolve().parent.glob("*/run.py"))
 
 
 def print_figures(figures, indent="  "):
@@ -16,19 +19,28 @@ def print_figures(figures, indent="  "):
             print(f"{indent}{name}")
             print_figures(value, indent + "  ")
         else:
-            print(f"{indent}{name}: {round(value, 3) if isinstance(value, float) else value}")
+            print(f"{indent}{name}: {round(value, 4) if isinstance(value, float) else value}")
+
+
+def run(build_dir, request):
+    name, _, settings = request.partition(":")
+    if name not in NAMES:
+        sys.exit(f"There is no benchmark {name}; there are {', '.join(NAMES)}.")
+    benchmark = importlib.import_module(f"{name}.run")
+    options = {}
+    for setting in filter(None, settings.split(",")):
+        key, _, value = setting.partition("=")
+        options |= benchmark.SMALL if setting == "small" else {key: int(value)}
+    print(f"{request}: {benchmark.__doc__.splitlines()[0]}", flush=True)
+    figures = benchmark.measure(build_dir, **options)
+    print_figures(figures)
+    return figures
 
 
 def main(build_dir, *requests):
-    known = sorted(path.parent.name for path in HERE.glob("*/run.py"))
-    for request in requests or known:
-        name, _, settings = request.partition(":")
-        if name not in known:
-            sys.exit(f"There is no benchmark {name}; there are {', '.join(known)}.")
-        options = dict(setting.split("=") for setting in settings.split(",") if setting)
-        benchmark = importlib.import_module(f"{name}.run")
-        print(f"{name}: {benchmark.__doc__.splitlines()[0]}", flush=True)
-        print_figures(benchmark.measure(build_dir, **{key: int(options[key]) for key in options}))
+    figures = {request: run(build_dir, request) for request in requests or table.ROWS}
+    if not requests:
+        print(f"\n{table.format_table(figures)}")
 
 
 if __name__ == "__main__":

@@ -5,3 +5,6 @@ executable('bench-http-bare', 'http_jobs/bare.c', dependencies: core)
 executable('bench-http-server', 'http_jobs/server.c',
   dependencies: [libraries, dependency('libevent_extra')])
 executable('bench-poke', 'poke/poke.c', dependencies: libduly)
+shared_module('bench-slow-disk', 'slow_disk.c', name_prefix: '',
+  override_options: ['b_sanitize=none'])
+executable('bench-application', 'application.c', dependencies: libduly)

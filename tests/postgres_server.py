@@ -19,8 +19,8 @@ from pathlib import Path
 
 USER, PASSWORD = "duly", "never-shown"
 START_TIMEOUT_S = 60
-SETTINGS = ["fsync=off", "shared_buffers=32MB", "listen_addresses=127.0.0.1",
-            "unix_socket_directories="]
+LOOPBACK_ONLY = ("listen_addresses=127.0.0.1", "unix_socket_directories=")
+QUICK_AND_SMALL = ("fsync=off", "shared_buffers=32MB")
 
 
 def program(name):
@@ -41,8 +41,8 @@ def psql(url, *statements):
             *(f"--command={statement}" for statement in statements)]
 
 
-def sql(url, *statements):
-    done = subprocess.run(psql(url, *statements), capture_output=True, text=True, timeout=60)
+def sql(url, *statements, timeout_s=60):
+    done = subprocess.run(psql(url, *statements), capture_output=True, text=True, timeout=timeout_s)
     if done.returncode:
         raise RuntimeError(done.stderr)
     return done.stdout.strip()
@@ -92,8 +92,9 @@ class Daemon:
 class Server(Daemon):
     stop_signal = signal.SIGINT
 
-    def __init__(self):
+    def __init__(self, settings=QUICK_AND_SMALL):
         super().__init__()
+        self.settings = LOOPBACK_ONLY + settings
         self.numbers = itertools.count()
         self.write("password", PASSWORD)
         subprocess.run([program("initdb"), "--no-sync", "--encoding=UTF8", f"--username={USER}",
@@ -103,7 +104,7 @@ class Server(Daemon):
 
     def start(self):
         self.launch(program("postgres"), "-D", "data", "-p", str(self.port),
-                    *(f"--{setting}" for setting in SETTINGS))
+                    *(f"--{setting}" for setting in self.settings))
 
     def new_database(self, options=""):
         """Returns its name."""

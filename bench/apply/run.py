@@ -1,13 +1,11 @@
 """Applying a file of many jobs, as a whole `duly apply` process, on both databases."""
 
 import json
-import sys
 import time
-from pathlib import Path
 
-from harness import fresh_store
+from harness import fresh_store, new_database
 
-sys.path.append(str(Path(__file__).resolve().parents[2] / "tests"))
+SMALL = {"jobs": 20}
 
 
 def time_applies(store, count):
@@ -27,11 +25,5 @@ def time_applies(store, count):
 
 
 def measure(build_dir, jobs=10000):
-    import postgres_server
-
-    with fresh_store(build_dir) as store:
-        figures = {"sqlite": time_applies(store, jobs)}
-        server = postgres_server.server()
-        store.command = ["env", f"XDG_STATE_HOME={store.folder}", store.command[0],
-                         "--store", server.url(server.new_database())]
-        return figures | {"postgres_without_fsync": time_applies(store, jobs)}
+    with fresh_store(build_dir) as file, fresh_store(build_dir, new_database()) as server:
+        return {"sqlite": time_applies(file, jobs), "postgres": time_applies(server, jobs)}

@@ -9,24 +9,15 @@ import subprocess
 import time
 from pathlib import Path
 
-from harness import await_stamps, fresh_store, once_at, stamp_command
+from disks import slow_disk
+from harness import await_stamps, fresh_store, once_at, running, stamp_command
+from peers import commands
 
-COMMANDS = 1000
-ROUNDS = 5
-
-PRIVATE_CRON = """
-set -e
-for folder in /etc/cron.d /var/spool/cron/crontabs /run; do
-    mount -t tmpfs -o mode=755 none $folder
-done
-mount --bind /dev/null /etc/crontab
-install -m 644 "$1" /etc/cron.d/bench
-exec cron -f
-"""
+SMALL = {"count": 10, "rounds": 1, "cron_rounds": 0}
 
 
-def time_duly(build_dir, count):
-    with fresh_store(build_dir) as store, store.serving():
+def time_duly(build_dir, count, environment):
+    with fresh_store(build_dir) as store, store.serving(environment=environment):
         stamps = store.folder / "stamps"
         due = int(time.time()) + 3
         job = {"schedule": once_at(due), "command": stamp_command(stamps)}
@@ -36,18 +27,13 @@ def time_duly(build_dir, count):
 
 def time_cron(build_dir, count):
     with fresh_store(build_dir) as store:
-        stamps, crontab = store.folder / "stamps", store.folder / "crontab"
+        stamps = store.folder / "stamps"
         due = (int(time.time()) + 3) // 60 * 60 + 60
         local = time.localtime(due)
         command = stamp_command(stamps).replace("%", r"\%")
         line = f"{local.tm_min} {local.tm_hour} * * * root {command}\n"
-        crontab.write_text('MAILTO=""\n' + line * count)
-        cron = subprocess.Popen(["unshare", "--mount", "sh", "-c", PRIVATE_CRON, "sh", crontab])
-        try:
+        with running(commands.cron(store.folder / "cron.d", [line] * count)):
             return await_stamps(stamps, count)[-1] - due
-        finally:
-            cron.terminate()
-            cron.wait()
 
 
 def time_bare(build_dir, count):
@@ -60,14 +46,13 @@ def time_bare(build_dir, count):
         return await_stamps(stamps, count)[count - 1] - began
 
 
-def measure(build_dir, count=COMMANDS, rounds=ROUNDS, cron_rounds=2):
+def measure(build_dir, count=1000, rounds=5, cron_rounds=2, flush_ms=0):
     """Medians, in seconds from the due time."""
-    duly, bare = zip(*((time_duly(build_dir, count), time_bare(build_dir, count))
-                       for _ in range(rounds)))
+    with slow_disk(build_dir, flush_ms) as disk:
+        duly, bare = zip(*((time_duly(build_dir, count, disk.environment),
+                            time_bare(build_dir, count)) for _ in range(rounds)))
     result = {"duly_s": statistics.median(duly), "bare_s": statistics.median(bare)}
-    result["times_bare"] = result["duly_s"] / result["bare_s"]
     if cron_rounds:
         result["cron_s"] = statistics.median(time_cron(build_dir, count)
                                              for _ in range(cron_rounds))
-        result["times_as_soon_as_cron"] = result["cron_s"] / result["duly_s"]
     return result

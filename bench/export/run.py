@@ -4,15 +4,13 @@ import datetime
 import os
 import statistics
 import subprocess
-import sys
 import time
 from pathlib import Path
 
-from harness import fresh_store, read_stamps, stamp_command, wait_for
+from harness import (fresh_store, new_database, postgres_server, read_stamps, stamp_command,
+                     wait_for)
 
-sys.path.append(str(Path(__file__).resolve().parents[2] / "tests"))
-import postgres_server  # noqa: E402
-
+SMALL = {"rows": 100, "repeats": 1, "scale": 0, "busy_s": 0}
 QUERY = "SELECT id, sku, name, price, stock, description FROM product"
 TABLE = """CREATE TABLE product (id integer PRIMARY KEY, sku text NOT NULL UNIQUE, name text,
                price numeric(10, 2), stock integer, description text);
@@ -30,8 +28,7 @@ def sqlite_source(folder, rows):
 
 
 def postgres_source(folder, rows):
-    server = postgres_server.server()
-    url = server.url(server.new_database())
+    url = new_database()
     subprocess.run(postgres_server.psql(url, TABLE.format(rows=rows), "VACUUM FREEZE"), check=True)
     return url, postgres_server.psql(url, f"\\copy ({QUERY}) TO STDOUT CSV HEADER")
 
@@ -70,14 +67,14 @@ def speed(store, url, peer, repeats):
     return figures
 
 
-def in_a_service(store, url, rows, busy_s=10):
+def in_a_service(store, url, rows, busy_s):
     """Exports back to back for `busy_s`, beside an every-second job."""
     stamps = store.folder / "stamps"
     define(store, url, other={"schedule": "* * * * * *", "command": stamp_command(stamps)})
     with store.serving("--listen", "off") as service:
         seen = len(wait_for(lambda: read_stamps(stamps)))
         began = time.monotonic()
-        while time.monotonic() - began < busy_s:
+        while time.monotonic() - began < busy_s or len(read_stamps(stamps)) == seen:
             time_command([*store.command, "run", "integer_key", "--wait"], store.folder / "out")
         late_ms = [stamp % 1 * 1e3 for stamp in read_stamps(stamps)[seen:]]
         status = Path(f"/proc/{service.pid}/status").read_text()
@@ -91,7 +88,7 @@ def in_a_service(store, url, rows, busy_s=10):
             "other_job_late_ms_worst": max(late_ms)}
 
 
-def measure(build_dir, rows=1000000, repeats=5, scale=10):
+def measure(build_dir, rows=1000000, repeats=5, scale=10, busy_s=10):
     """With scale=0 the larger table is left out."""
     figures = {}
     for name, source in ("sqlite", sqlite_source), ("postgres", postgres_source):
@@ -99,5 +96,6 @@ def measure(build_dir, rows=1000000, repeats=5, scale=10):
             with fresh_store(build_dir) as store:
                 url, peer = source(store.folder, count)
                 timings = speed(store, url, peer, repeats) if count == rows else {}
-                figures[f"{name}, {count} rows"] = timings | in_a_service(store, url, count)
+                served = in_a_service(store, url, count, busy_s)
+                figures[f"{name}, {count} rows"] = timings | served
     return figures

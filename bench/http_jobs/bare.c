@@ -37,5 +37,6 @@ int main(int argc, char **argv)
             curl.curl_easy_cleanup(handle);
         }
     }
+    curl.curl_multi_cleanup(multi);
     return 0;
 }

@@ -2,15 +2,11 @@
 
 import statistics
 import subprocess
-import sys
 import time
-from pathlib import Path
 
-from harness import fresh_store
+from harness import fresh_store, new_database, postgres_server
 
-sys.path.append(str(Path(__file__).resolve().parents[2] / "tests"))
-import postgres_server  # noqa: E402
-
+SMALL = {"rows": 100, "rounds": 1, "large": 0}
 SCHEMA = ("DROP TABLE IF EXISTS product; CREATE TABLE product (sku VARCHAR(16) PRIMARY KEY, "
           "name VARCHAR(80) NOT NULL, price NUMERIC(10,2), stock INTEGER, since DATE)")
 
@@ -58,8 +54,7 @@ def compare(store, url, client, load, rows, rounds):
 
 
 def measure_size(build_dir, rows, rounds):
-    server = postgres_server.server()
-    url = server.url(server.new_database())
+    url = new_database()
     with fresh_store(build_dir) as store:
         source, file = store.folder / "in.csv", str(store.folder / "shop.db")
         write_rows(source, rows)

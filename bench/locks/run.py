@@ -5,17 +5,17 @@ import time
 
 from harness import await_stamps, fresh_store, once_at, read_stamps, stamp_command, wait_for
 
-SAMPLES = 10
+SMALL = {"waiting": 8, "samples": 1}
 
 
-def lateness_ms(stamps):
+def lateness_ms(stamps, samples):
     """Of an every-second job's next starts."""
     seen = len(read_stamps(stamps))
-    fresh = await_stamps(stamps, seen + SAMPLES)[seen:]
+    fresh = await_stamps(stamps, seen + samples)[seen:]
     return statistics.median(stamp % 1 for stamp in fresh) * 1e3
 
 
-def time_line(build_dir, waiting):
+def time_line(build_dir, waiting, samples):
     with fresh_store(build_dir) as store, store.serving():
         stamps, gate = store.folder / "stamps", store.folder / "gate"
         store.apply({
@@ -24,12 +24,12 @@ def time_line(build_dir, waiting):
         })
         store.run("run", "holder")
         wait_for(gate.exists)
-        alone_ms = lateness_ms(stamps)
+        alone_ms = lateness_ms(stamps, samples)
 
         waiter = {"schedule": once_at(int(time.time()) + 4), "command": ["true"], "locks": ["one"]}
         store.apply({f"waiter-{number}": waiter for number in range(waiting)})
         wait_for(lambda: store.json("status")["runs"]["queued"] >= waiting)
-        beside_ms = lateness_ms(stamps)
+        beside_ms = lateness_ms(stamps, samples)
 
         store.run("disable", "other")
         began = time.monotonic()
@@ -39,9 +39,9 @@ def time_line(build_dir, waiting):
         return alone_ms, beside_ms, time.monotonic() - began
 
 
-def measure(build_dir, waiting=10000):
-    _, _, quarter_s = time_line(build_dir, waiting // 4)
-    alone_ms, beside_ms, whole_s = time_line(build_dir, waiting)
+def measure(build_dir, waiting=10000, samples=10):
+    _, _, quarter_s = time_line(build_dir, waiting // 4, samples)
+    alone_ms, beside_ms, whole_s = time_line(build_dir, waiting, samples)
     return {"other_job_late_ms_alone": alone_ms, "other_job_late_ms_beside_the_line": beside_ms,
             "drain_a_quarter_s": quarter_s, "drain_all_s": whole_s,
             "all_over_a_quarter": whole_s / quarter_s}

@@ -8,6 +8,8 @@ import time
 
 from harness import fresh_store, wait_for
 
+SMALL = {"jobs": 10, "requests": 10, "ticks": 1}
+
 
 def time_requests(port, path, count):
     client = http.client.HTTPConnection("127.0.0.1", port)
