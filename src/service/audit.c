@@ -93,7 +93,8 @@ json_t *audit_list(const Request *request, GError **error)
                           .actor = json_member_text(request->input, "actor"),
                           .to = DULY_NEVER,
                           .below_id = after ? after : INT64_MAX,
-                          .limit = request_page_size(request)};
+                          .limit = request_page_size(request),
+                          .only_changes = json_member_is_true(request->input, "changes")};
     const Zone *zone = request_zone(request);
     if (!request_time(request, "from", zone, false, &filter.from, error) ||
         !request_time(request, "to", zone, true, &filter.to, error))

@@ -32,7 +32,15 @@ json_t *jobs_list(const Request *request, GError **error G_GNUC_UNUSED)
 json_t *jobs_show(const Request *request, GError **error)
 {
     g_autoptr(JobRecord) record = request_job(request, error);
-    return record ? view_job(request, record) : NULL;
+    if (!record)
+        return NULL;
+    g_autoptr(Job) job = turn_parse_job(request->turn, record, NULL);
+    json_t *view = view_job(request, record);
+    json_object_update_new(
+        view, json_pack("{sb sb sb}", "can_dry_run", job && job->can_dry_run, "has_interval",
+                        job && timetable_traits(job->timetable) & SCHEDULE_INTERVAL, "paused_alone",
+                        record->paused_until > request->turn->now));
+    return view;
 }
 
 static json_t *named_definition(const Request *request G_GNUC_UNUSED, const JobRecord *record)

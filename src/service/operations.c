@@ -273,6 +273,7 @@ const Operation OPERATIONS[] = {
            {"actor", PARAMETER_TEXT, "Only entries with this actor or origin"},
            {"from", PARAMETER_TEXT, "Only from this time on"},
            {"to", PARAMETER_TEXT, "Only up to this time"},
+           {"changes", PARAMETER_FLAG, "Leave out what starts, ends or answers a run"},
            {"definitions", PARAMETER_FLAG, "Add the job's definition `before` and `after`"},
            PAGE(PARAMETER_COUNT)),
      .is_slow = true},

@@ -104,6 +104,10 @@ json_t *runs_show(const Request *request, GError **error)
         json_array_append_new(errors, json_text(*line));
     json_object_set_new(view, "errors", errors);
     json_object_set_new(view, "has_files", json_boolean(run->has_files));
+    g_autoptr(Job) job = turn_parse_job_of_run(request->turn, run, NULL);
+    const Zone *zone = job ? timetable_zone(job->timetable) : request_zone(request);
+    json_object_set_new(view, "kind", json_text(job ? job->kind : NULL));
+    json_object_set_new(view, "timezone", json_text(zone_name(zone)));
     json_object_set_new(view, "earlier_attempts", view_attempts(request->turn->db, run));
     return view;
 }

@@ -40,13 +40,15 @@ void store_audit_add(Db *db, const AuditEntry *entry)
     "SELECT " ENTRY_SQL " FROM audit WHERE " condition " AND id < $2"                              \
     " AND made_at + 0 BETWEEN $3 AND $4 AND ($5 = '' OR lower($5) IN (lower(actor), "              \
     "lower(origin)))"                                                                              \
+    " AND ($7 = 0 OR (action <> 'jobs.run' AND action NOT LIKE 'runs.%'))"                         \
     " ORDER BY id DESC LIMIT $6"
 
 GPtrArray *store_audit_list(Db *db, const AuditFilter *filter)
 {
-    return columns_select(
-        db, &ENTRIES, filter->job ? SELECT_ENTRIES("job = $1") : SELECT_ENTRIES("$1 = ''"),
-        DB_ARGS(DB_TEXT(filter->job ? filter->job : ""), DB_INT(filter->below_id),
-                DB_INT(filter->from), DB_INT(filter->to),
-                DB_TEXT(filter->actor ? filter->actor : ""), DB_INT(filter->limit)));
+    return columns_select(db, &ENTRIES,
+                          filter->job ? SELECT_ENTRIES("job = $1") : SELECT_ENTRIES("$1 = ''"),
+                          DB_ARGS(DB_TEXT(filter->job ? filter->job : ""), DB_INT(filter->below_id),
+                                  DB_INT(filter->from), DB_INT(filter->to),
+                                  DB_TEXT(filter->actor ? filter->actor : ""),
+                                  DB_INT(filter->limit), DB_INT(filter->only_changes)));
 }

@@ -24,6 +24,7 @@ typedef struct {
     const char *job, *actor; /* NULL for any; `actor` also matches `origin` */
     DulyTime from, to;       /* both included */
     int64_t below_id, limit;
+    bool only_changes; /* without what starts, ends or answers a run */
 } AuditFilter;
 
 /* Newest first, in an array that owns them. */

@@ -177,3 +177,13 @@ def test_a_confirmation_holds_only_for_the_question_that_was_seen(api):
     api("POST", f"/runs/{run['id']}/confirm", {"question": "one?"}, status=412)
     api("POST", f"/runs/{run['id']}/confirm", {"question": "all?"})
     api.duly.wait_for_runs("job", "succeeded")
+
+
+def test_a_jobs_changes_leave_out_its_runs(any_api):
+    any_api.duly.apply(job={"command": "false", "schedule": "every 9h"})
+    any_api.duly("retry", any_api.duly.run("job", status=1)["id"])
+    any_api.duly("pause", "job")
+    changes = any_api("GET", "/audit?job=job&changes=true").body["items"]
+    assert [change["action"] for change in changes] == ["jobs.pause", "jobs.create"]
+    job = any_api("GET", "/jobs/job", role="viewer").body
+    assert (job["has_interval"], job["paused_alone"], job["can_dry_run"]) == (True, True, False)

@@ -1,0 +1,65 @@
+import { useState } from 'preact/hooks';
+import { api, path, useCan, type Run } from '../../api';
+import { navigate } from '../../lib/router';
+import { ActionButton, Button, Checkbox, FormDialog, LinkButton } from '../../ui';
+import { More } from './More';
+import type { WholeJob } from './types';
+
+/** Shows the run. A job that runs on all nodes makes several, which its own page lists. */
+async function start(job: WholeJob, options: { dry_run?: boolean; reset_interval?: boolean } = {}) {
+  const [run, ...others] = await api.post<Run[]>(path`/jobs/${job.name}/runs`, options);
+  if (run && others.length === 0) navigate(path`/runs/${run.id}`);
+}
+
+function RunNow({ job }: { job: WholeJob }) {
+  const [isAsking, setAsking] = useState(false);
+  const [resets, setResets] = useState(false);
+  if (!job.has_interval)
+    return (
+      <ActionButton variant="primary" icon="play" action={() => start(job)}>
+        Run now
+      </ActionButton>
+    );
+  return (
+    <>
+      <Button variant="primary" icon="play" onClick={() => setAsking(true)}>
+        Run now
+      </Button>
+      {isAsking && (
+        <FormDialog
+          title={`Run ${job.name} now?`}
+          submit="Run now"
+          action={() => start(job, { reset_interval: resets })}
+          onClose={() => setAsking(false)}
+        >
+          <Checkbox
+            label="Reset the interval"
+            hint="The next run then comes a whole interval from now. Otherwise this is an extra run, and the next one comes as planned."
+            checked={resets}
+            onChange={setResets}
+          />
+        </FormDialog>
+      )}
+    </>
+  );
+}
+
+export function Actions({ job }: { job: WholeJob }) {
+  const isAdmin = useCan('admin');
+  return (
+    <>
+      {job.kind !== 'ping' && <RunNow job={job} />}
+      {job.can_dry_run && (
+        <ActionButton icon="flask" action={() => start(job, { dry_run: true })}>
+          Dry run
+        </ActionButton>
+      )}
+      {isAdmin && !job.source && (
+        <LinkButton icon="edit" to={path`/jobs/${job.name}/edit`}>
+          Edit
+        </LinkButton>
+      )}
+      <More job={job} />
+    </>
+  );
+}
