@@ -33,13 +33,36 @@ typedef struct {
     int64_t output_size;
     char last_line[LAST_LINE_BYTES + 1];
     size_t line_length; /* of the line being printed */
+    enum {
+        IN_TEXT,
+        AFTER_ESCAPE,
+        IN_SEQUENCE
+    } colouring;
     MaskStream masking; /* for the last line, which is cut */
 } Running;
+
+/* Whether the byte is part of a sequence for a terminal, such as the ESC [ 3 1 m of a colour. */
+static bool is_for_terminal(Running *running, char byte)
+{
+    if (g_ascii_iscntrl(byte)) {
+        running->colouring = byte == '\033' ? AFTER_ESCAPE : IN_TEXT;
+        return byte == '\033';
+    }
+    if (running->colouring == IN_TEXT)
+        return false;
+    if (running->colouring == AFTER_ESCAPE && byte == '[')
+        running->colouring = IN_SEQUENCE;
+    else if (byte >= (running->colouring == IN_SEQUENCE ? '@' : '0'))
+        running->colouring = IN_TEXT;
+    return true;
+}
 
 static void follow_last_line(Running *running, const char *data, size_t size)
 {
     size_t from = size > 8 * LAST_LINE_BYTES ? size - 8 * LAST_LINE_BYTES : 0;
     for (size_t i = from; i < size; i++) {
+        if (is_for_terminal(running, data[i]))
+            continue;
         if (data[i] == '\n' || data[i] == '\r') {
             running->line_length = 0;
         } else if (running->line_length < LAST_LINE_BYTES &&

@@ -30,6 +30,9 @@ GPtrArray *request_jobs(const Request *request, GError **error);
 bool request_time(const Request *request, const char *key, const Zone *zone, bool is_end,
                   DulyTime *time, GError **error);
 
+/* The input's "zone", or `usual` if it has none. */
+const Zone *request_chosen_zone(const Request *request, const Zone *usual, GError **error);
+
 /* The zone of a job, or the store's if the job cannot be read. */
 const Zone *request_job_zone(const Request *request, const JobRecord *record);
 

@@ -11,6 +11,12 @@ const Zone *request_zone(const Request *request)
     return zone ? zone : zones_get(catalog->zones, "UTC", NULL);
 }
 
+const Zone *request_chosen_zone(const Request *request, const Zone *usual, GError **error)
+{
+    const char *name = json_member_text(request->input, "zone");
+    return name ? zones_get(request->turn->catalog->zones, name, error) : usual;
+}
+
 const Zone *request_job_zone(const Request *request, const JobRecord *record)
 {
     g_autoptr(Job) job = record ? turn_parse_job(request->turn, record, NULL) : NULL;

@@ -33,12 +33,6 @@ static bool check_job_is_known(const Request *request, const char *name, GError 
     return any->len || record;
 }
 
-const Zone *runs_zone(const Request *request, GError **error)
-{
-    const char *name = json_member_text(request->input, "zone");
-    return name ? zones_get(request->turn->catalog->zones, name, error) : request_zone(request);
-}
-
 GPtrArray *runs_find(const Request *request, RunFilter *filter, GError **error)
 {
     *filter = (RunFilter){
@@ -48,7 +42,7 @@ GPtrArray *runs_find(const Request *request, RunFilter *filter, GError **error)
         .before_id = json_member_integer(request->input, "after"),
         .limit = request_page_size(request),
     };
-    const Zone *zone = runs_zone(request, error);
+    const Zone *zone = request_chosen_zone(request, request_zone(request), error);
     if (!zone || !read_states(request, &filter->states, error) ||
         !request_time(request, "from", zone, false, &filter->from, error) ||
         !request_time(request, "to", zone, true, &filter->to, error))

@@ -4,8 +4,5 @@
 #include "service/operation.h"
 #include "store/runs.h"
 
-/* The input's "zone", or the store's. */
-const Zone *runs_zone(const Request *request, GError **error);
-
 /* A page of the runs that the input asks for, and the filter that found them. */
 GPtrArray *runs_find(const Request *request, RunFilter *filter, GError **error);

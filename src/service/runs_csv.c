@@ -85,7 +85,7 @@ static json_t *next_input(const RunFilter *filter, const Run *last)
 json_t *runs_csv(const Request *request, GError **error)
 {
     RunFilter filter;
-    const Zone *zone = runs_zone(request, error);
+    const Zone *zone = request_chosen_zone(request, request_zone(request), error);
     g_autoptr(GPtrArray) runs = zone ? runs_find(request, &filter, error) : NULL;
     if (!runs)
         return NULL;

@@ -172,9 +172,10 @@ static void say_moment(Why *why, DulyTime from)
 json_t *jobs_why(const Request *request, GError **error)
 {
     g_autoptr(JobRecord) record = request_job(request, error);
-    const Zone *zone = request_job_zone(request, record);
+    const Zone *zone =
+        record ? request_chosen_zone(request, request_job_zone(request, record), error) : NULL;
     DulyTime at = 0;
-    if (!record || !request_time(request, "at", zone, false, &at, error))
+    if (!zone || !request_time(request, "at", zone, false, &at, error))
         return NULL;
     g_autoptr(GError) fault = NULL;
     g_autoptr(Job) job = turn_parse_job(request->turn, record, &fault);

@@ -187,3 +187,13 @@ def test_a_jobs_changes_leave_out_its_runs(any_api):
     assert [change["action"] for change in changes] == ["jobs.pause", "jobs.create"]
     job = any_api("GET", "/jobs/job", role="viewer").body
     assert (job["has_interval"], job["paused_alone"], job["can_dry_run"]) == (True, True, False)
+
+
+def test_the_message_of_a_failure_has_no_colour_codes(duly):
+    duly.apply(job={"command": r"printf '\033[1;31merror\033(B\033[m: [x]\n\033[0m'; exit 2"})
+    assert duly.run("job", status=1)["message"] == "Exit code 2: error: [x]"
+
+
+def test_why_speaks_in_the_zone_that_is_asked_for(api):
+    api.duly.apply(job={"command": "true", "schedule": "once at 2090-01-01 00:00"})
+    assert "2090-01-01 09:00:00 JST" in api("GET", "/jobs/job/why?zone=Asia/Tokyo").body["answer"]

@@ -101,7 +101,7 @@ test('the largest log opens at its tail, and is searched and scrolled whole', as
   await shows(log, '600000');
   assert.ok((await log.locator('> *').count()) < 500);
 
-  await page.getByLabel('Search the output').fill('12345');
+  await page.getByRole('searchbox').fill('12345');
   await shows(log, '12345');
   await page.keyboard.press('Enter');
   await shows(log, '112345');
@@ -109,9 +109,9 @@ test('the largest log opens at its tail, and is searched and scrolled whole', as
     .getByRole('status')
     .getByText(/^2 of \d+$/)
     .waitFor();
-  await page.getByLabel('Search the output').fill('.*');
+  await page.getByRole('searchbox').fill('.*');
   await page.getByText('No match').waitFor();
-  await page.getByLabel('Search the output').fill('');
+  await page.getByRole('searchbox').fill('');
 
   await button(page, 'Start').click();
   await shows(log, '1');
@@ -186,6 +186,7 @@ test('the history is filtered and downloaded, and leads to a job and its changes
   await page.getByRole('alert').getByText('is later than').waitFor();
   await button(page, 'Clear filters').click();
   await page.getByLabel('Job', { exact: true }).fill('bad');
+  await page.keyboard.press('Enter');
   await lists('Failed');
   await page.getByText(MARKUP).waitFor();
   await checkAccessibility(page);

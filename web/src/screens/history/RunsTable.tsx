@@ -22,7 +22,7 @@ function Note({ run, zone }: { run: Run; zone?: string }) {
       )}
       {run.count > 1 && (
         <>
-          {plural(run.count, 'time')}, until <Time at={run.last_due_at} zone={zone} />.{' '}
+          {plural(run.count, 'time')}, the last <Time at={run.last_due_at} zone={zone} />.{' '}
         </>
       )}
       {run.message}

@@ -3,7 +3,7 @@ import { api, path, useCan, type Run } from '../../api';
 import { navigate } from '../../lib/router';
 import { ActionButton, Button, Checkbox, FormDialog, LinkButton } from '../../ui';
 import { More } from './More';
-import type { WholeJob } from './types';
+import { isBuiltIn, type WholeJob } from './types';
 
 /** Shows the run. A job that runs on all nodes makes several, which its own page lists. */
 async function start(job: WholeJob, options: { dry_run?: boolean; reset_interval?: boolean } = {}) {
@@ -45,7 +45,7 @@ function RunNow({ job }: { job: WholeJob }) {
 }
 
 export function Actions({ job }: { job: WholeJob }) {
-  const isAdmin = useCan('admin');
+  const canDefine = useCan('admin') && !isBuiltIn(job);
   return (
     <>
       {job.kind !== 'ping' && <RunNow job={job} />}
@@ -54,7 +54,7 @@ export function Actions({ job }: { job: WholeJob }) {
           Dry run
         </ActionButton>
       )}
-      {isAdmin && !job.source && (
+      {canDefine && !job.source && (
         <LinkButton icon="edit" to={path`/jobs/${job.name}/edit`}>
           Edit
         </LinkButton>

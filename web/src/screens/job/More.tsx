@@ -18,7 +18,7 @@ import {
   toast,
   type IconName,
 } from '../../ui';
-import type { WholeJob } from './types';
+import { isBuiltIn, type WholeJob } from './types';
 
 interface TaskProps {
   job: WholeJob;
@@ -152,7 +152,7 @@ interface Choice {
 }
 
 export function More({ job }: { job: WholeJob }) {
-  const isAdmin = useCan('admin');
+  const canDefine = useCan('admin') && !isBuiltIn(job);
   const [shown, show] = useState<'list' | { Task: (props: TaskProps) => ComponentChildren } | null>(
     null,
   );
@@ -177,20 +177,20 @@ export function More({ job }: { job: WholeJob }) {
         icon: 'history',
         choose: open(Backfill),
       },
-    isAdmin &&
+    canDefine &&
       job.kind === 'ping' && {
         label: 'Ping address',
         hint: 'Where the work reports in',
         icon: 'pulse',
         choose: open(PingAddress),
       },
-    isAdmin && {
+    canDefine && {
       label: 'Duplicate',
       hint: 'Start a new job from this one',
       icon: 'copy',
       choose: () => navigate(`/new${queryString({ copy: job.name })}`),
     },
-    isAdmin &&
+    canDefine &&
       !job.source && {
         label: 'Remove',
         hint: 'Its history stays',

@@ -70,7 +70,7 @@ export function Trends({ times, zone }: { times: Times; zone: string }) {
       actions={
         failures > 0 && (
           <span class="small tone-bad toned">
-            <Icon name="failure" /> {failures} failed, shown as dots
+            <Icon name="failure" /> {failures} failed
           </span>
         )
       }

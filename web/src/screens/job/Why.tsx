@@ -1,6 +1,6 @@
 import { useState } from 'preact/hooks';
 import { path, useApi, type Run } from '../../api';
-import { Ago, Card, Facts, Link, Loaded, TextField } from '../../ui';
+import { Ago, Card, Facts, Link, Loaded, TextField, useZone } from '../../ui';
 import { sentence } from '../../lib/format';
 import { Prose } from '../run/words';
 import type { WholeJob } from './types';
@@ -9,9 +9,10 @@ export function Why({ job }: { job: WholeJob }) {
   const [typed, setTyped] = useState('');
   // A year that is being typed passes through 0002, 0020 and 0202.
   const at = typed.startsWith('0') ? '' : typed;
+  const zone = useZone(job.timezone);
   const why = useApi<{ answer: string; run: Run | null }>(
     path`/jobs/${job.name}/why`,
-    { at },
+    { at, zone },
     { live: (run) => run.job === job.name },
   );
   const refusal = why.error?.code === 'invalid' ? sentence(why.error.message) : null;
@@ -42,7 +43,7 @@ export function Why({ job }: { job: WholeJob }) {
       <div class="job-ask">
         <TextField
           label="Expected a run at another time?"
-          hint={`Pick that time, in ${job.timezone}, to see what happened.`}
+          hint={`Pick that time, in ${zone}, to see what happened.`}
           error={refusal}
           type="datetime-local"
           value={typed}

@@ -24,7 +24,7 @@ import { Actions } from './Actions';
 import { Changes } from './Changes';
 import { Schedule } from './Schedule';
 import { Trends } from './Trends';
-import type { Times, WholeJob } from './types';
+import { isBuiltIn, type Times, type WholeJob } from './types';
 import { Why } from './Why';
 
 const LISTED_RUNS = 10;
@@ -73,7 +73,10 @@ function Notices({ job }: { job: WholeJob }) {
           .
         </Notice>
       )}
-      {job.source && (
+      {isBuiltIn(job) && (
+        <Notice>This job is part of Duly. It removes old runs, logs and files.</Notice>
+      )}
+      {job.source && !isBuiltIn(job) && (
         <Notice icon="file">
           This job is managed by the file <code>{job.source}</code>. You can run and pause it here;
           to change it, edit that file.
@@ -87,12 +90,12 @@ function Subtitle({ job }: { job: WholeJob }) {
   const kind = job.kind && JOB_KINDS[job.kind];
   return (
     <div class="row">
+      {job.description && <span>{job.description}</span>}
       {kind && (
-        <span class="nowrap">
+        <Tag>
           <Icon name={kind.icon} /> {kind.word}
-        </span>
+        </Tag>
       )}
-      {job.description && <span>· {job.description}</span>}
       {[job.tags ?? []].flat().map((tag) => (
         <Tag key={tag}>{tag}</Tag>
       ))}

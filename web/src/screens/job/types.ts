@@ -20,3 +20,6 @@ export interface Times {
   past: Point[];
   usual_duration_seconds: number | null;
 }
+
+/** Duly's own job, which can be run and paused but not changed. */
+export const isBuiltIn = ({ name }: Job) => name === 'duly.housekeeping';

@@ -98,6 +98,14 @@ function Answers({ run, deletions }: { run: WholeRun; deletions: Deletions | und
   );
 }
 
+const planned = ({ counts }: Deletions) => ({
+  'To delete': counts.deleted,
+  'To add': counts.created,
+  'To update': counts.updated,
+  Unchanged: counts.unchanged,
+  ...(counts.rejected > 0 && { 'Bad rows': counts.rejected }),
+});
+
 /** What a run asks, what saying yes would do, and the two answers. */
 export function Question({ run }: { run: WholeRun }) {
   const canAnswer = useCan('operator');
@@ -121,7 +129,7 @@ export function Question({ run }: { run: WholeRun }) {
       </div>
       {deletions && (
         <>
-          <Counts counts={deletions.counts} />
+          <Counts counts={planned(deletions)} />
           <DoomedRows deletions={deletions} />
         </>
       )}

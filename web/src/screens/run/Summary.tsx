@@ -1,5 +1,5 @@
 import type { RunState } from '../../api';
-import { formatBytes, formatDuration, formatNumber, plural } from '../../lib/format';
+import { formatBytes, formatDuration, formatNumber } from '../../lib/format';
 import { Card, Facts, Notice, Progress, RUN_STATES, RunDuration, Time } from '../../ui';
 import type { WholeRun } from './types';
 import { capitalised, Prose, TRIGGERS } from './words';
@@ -63,7 +63,7 @@ function factsOf(run: WholeRun) {
     Node: run.node,
     Attempt: run.attempt > 1 && run.attempt,
     'Exit code': run.exit_code,
-    Chunks: run.chunks_done > 1 && `${plural(run.chunks_done, 'chunk')} done`,
+    'Chunks done': run.chunks_done > 1 && formatNumber(run.chunks_done),
     'CPU time': run.cpu_seconds > 0 && formatDuration(run.cpu_seconds * 1000),
     Memory: run.peak_memory_bytes > 0 && formatBytes(run.peak_memory_bytes),
   };

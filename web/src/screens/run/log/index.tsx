@@ -66,7 +66,7 @@ function Viewer({ reader, isLive }: { reader: LogReader; isLive: boolean }) {
             step(event.shiftKey ? -1 : 1)
           }
         >
-          <SearchField label="Search the output" value={typed} onChange={setTyped} />
+          <SearchField label="Search" value={typed} onChange={setTyped} />
           <span class="muted small numeric nowrap" role="status">
             {pattern && summary}
           </span>
@@ -141,7 +141,11 @@ export function Log({ run }: { run: Run }) {
         )
       }
     >
-      {hasRows ? <Viewer reader={reader} isLive={!run.finished_at} /> : nothing()}
+      {hasRows ? (
+        <Viewer reader={reader} isLive={run.state === 'running' || run.state === 'queued'} />
+      ) : (
+        nothing()
+      )}
     </Card>
   );
 }
