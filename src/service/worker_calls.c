@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "kinds/facts.h"
 #include "kinds/secrets.h"
+#include "model/app_values.h"
 #include "service/workers.h"
 #include "store/runs.h"
 
@@ -55,8 +56,11 @@ Call *worker_call_load(Turn *turn, int64_t run_id, GError **error)
     g_autoptr(Job) job = run ? turn_parse_job_of_run(turn, run, error) : NULL;
     if (!job)
         return NULL;
+    /* A worker supplies no values, so this only reads their escaped text. */
+    JobContext context = catalog_job_context(turn->catalog);
+    g_autoptr(Job) filled = job->needs_filling ? app_values_fill(job, NULL, &context, NULL) : NULL;
     g_autoptr(JobRecord) record = store_jobs_find(turn->db, run->job);
-    Call *call = call_new(g_steal_pointer(&run), job);
+    Call *call = call_new(g_steal_pointer(&run), filled ? filled : job);
     call->last_success_at = record ? record->last_success_at : 0;
     call->chunk_size = job->chunk.size ? job->chunk.size : turn->catalog->settings.chunk_size;
     call->declared = declared_for_job(turn->catalog->declared, job);

@@ -12,7 +12,7 @@ foreach folder : ['base', 'calendar', 'model', 'formats', 'launcher', 'store', '
 endforeach
 
 # These see the library as an application does, and also run under ThreadSanitizer.
-foreach name : ['calendar', 'handlers', 'host', 'modes']
+foreach name : ['calendar', 'handlers', 'host', 'modes', 'values']
   executable('test-lib-' + name, 'lib' / name + '.c', 'lib/app.c', 'lib/glib_locks.c',
     dependencies: [libduly, libraries], export_dynamic: true)
 endforeach
