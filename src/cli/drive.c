@@ -66,6 +66,17 @@ static bool start_server(Cli *cli, Worker *worker)
     return worker->server;
 }
 
+static void offer_login(Cli *cli, Worker *worker)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(json_t) input = json_object();
+    g_autoptr(json_t) link = service_call(cli->service, "links.create", input, &error);
+    if (link)
+        journal_say(worker->journal, "Open the console: %s", json_member_text(link, "url"));
+    else
+        journal_say(worker->journal, "No link to the console: %s", error->message);
+}
+
 static ExitStatus serve(Cli *cli)
 {
     init_take_over_if_first_process();
@@ -75,6 +86,8 @@ static ExitStatus serve(Cli *cli)
         return cli->failure;
     if (!start_server(cli, worker))
         return cli->failure;
+    if (worker->server && cli_flag(cli, "login"))
+        offer_login(cli, worker);
     journal_say(worker->journal, "Serving %s as node %s", cli->service->label,
                 node_name(worker->node));
     ExitStatus status = worker_finish(cli, worker);
@@ -95,6 +108,7 @@ static const Option SERVE_OPTIONS[] = {
     {"system", OPTION_FLAG, NULL, "The crontabs have a user column"},
     {"listen", OPTION_TEXT, "ADDR:PORT|off",
      "Where the API is (default: $DULY_LISTEN or " DEFAULT_LISTEN_ADDRESS ")"},
+    {"login", OPTION_FLAG, NULL, "Log a one-time link to the console, as duly login prints"},
     {"tls-cert", OPTION_TEXT, "FILE", "Speak HTTPS with this chain (default: $DULY_TLS_CERT)"},
     {"tls-key", OPTION_TEXT, "FILE", "Its private key (default: $DULY_TLS_KEY)"},
     SCHEDULER_OPTIONS,

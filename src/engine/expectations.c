@@ -122,6 +122,8 @@ void expectations_look(Turn *turn)
         expectation->look_at =
             job ? look_at_job(turn, expectation, record, job) : turn->now + IDLE_LOOK_US;
         expectation->looked_at = turn->now;
+        g_autofree char *complaint = job ? expectations_complaint(turn, record, job) : NULL;
+        expectation->was_unmet = complaint;
         store_expectations_put(turn->db, expectation);
     }
 }

@@ -106,13 +106,13 @@ char *admission_forgery_token(const char *session)
                                      FORGERY_HEADER, -1);
 }
 
-static char *session_in_cookie(const Exchange *exchange)
+static char *cookie_after(const Exchange *exchange, const char *start)
 {
     const char *header = exchange_header(exchange, "Cookie");
     g_auto(GStrv) cookies = g_strsplit(header ? header : "", ";", -1);
     for (char **cookie = cookies; *cookie; cookie++)
-        if (g_str_has_prefix(g_strstrip(*cookie), SESSION_COOKIE "="))
-            return g_strdup(*cookie + strlen(SESSION_COOKIE "="));
+        if (g_str_has_prefix(g_strstrip(*cookie), start))
+            return g_strdup(*cookie + strlen(start));
     return NULL;
 }
 
@@ -126,7 +126,9 @@ static bool is_secret(const char *shown, const char *secret)
 
 static bool identify_session(Service *service, Exchange *exchange, GError **error)
 {
-    g_autofree char *session = session_in_cookie(exchange);
+    g_autofree char *session = cookie_after(exchange, SESSION_COOKIE "=");
+    if (!session && exchange->frame_origin)
+        session = cookie_after(exchange, FRAMED_COOKIE "=");
     if (!session)
         return true;
     if (!access_check_session(service, session, &exchange->identity, error))

@@ -5,6 +5,7 @@
 #include "http/exchange.h"
 
 #define SESSION_COOKIE "duly_session"
+#define FRAMED_COOKIE "duly_framed"
 #define FORGERY_HEADER "X-CSRF-Token"
 
 /* Refuses what a proxy in front could have read in another way. */

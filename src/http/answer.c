@@ -11,7 +11,7 @@
 #include "http/streams.h"
 #include "service/api.h"
 
-static bool read_public_url(Service *service, Exchange *exchange, GUri **url)
+static bool read_addresses(Service *service, Exchange *exchange, GUri **url)
 {
     g_autoptr(GError) error = NULL;
     g_auto(Turn) turn = {0};
@@ -20,6 +20,8 @@ static bool read_public_url(Service *service, Exchange *exchange, GUri **url)
     *url = g_uri_parse(turn.catalog->settings.public_url, G_URI_FLAGS_SCHEME_NORMALIZE, NULL);
     const char *path = *url ? g_uri_get_path(*url) : "";
     exchange->prefix = g_strdup(g_str_equal(path, "/") ? "" : path);
+    const char *frame_origin = turn.catalog->settings.frame_origin;
+    exchange->frame_origin = *frame_origin ? g_strdup(frame_origin) : NULL;
     return true;
 }
 
@@ -37,7 +39,7 @@ static const char *path_of(const Exchange *exchange)
 static bool admit(Service *service, Exchange *exchange)
 {
     g_autoptr(GUri) public_url = NULL;
-    return admission_check_framing(exchange) && read_public_url(service, exchange, &public_url) &&
+    return admission_check_framing(exchange) && read_addresses(service, exchange, &public_url) &&
            admission_check_host(exchange, public_url) &&
            !pages_answer(exchange, path_of(exchange)) && routes_find(exchange, path_of(exchange)) &&
            (exchange->operation->is_hook || admission_check_origin(exchange, public_url)) &&
@@ -53,13 +55,21 @@ static AnswerLane lane_of(const Operation *operation)
     return operation->access == DB_WRITE ? LANE_WRITING : LANE_QUICK;
 }
 
+/* A browser keeps no Strict cookie in another site's frame. It keeps the second one there, for that
+ * site alone. */
 static void set_cookie(Exchange *exchange, const char *session, int64_t lasts_s)
 {
     bool is_secure = exchange->is_tls || exchange->is_secure;
-    g_autofree char *cookie = g_strdup_printf(
-        SESSION_COOKIE "=%s; Max-Age=%" G_GINT64_FORMAT "; Path=%s/; HttpOnly; SameSite=Strict%s",
-        session, lasts_s, exchange->is_direct ? "" : exchange->prefix, is_secure ? "; Secure" : "");
-    exchange_set_header(exchange, "Set-Cookie", cookie);
+    g_autofree char *common =
+        g_strdup_printf("=%s; Max-Age=%" G_GINT64_FORMAT "; Path=%s/; HttpOnly; SameSite=", session,
+                        lasts_s, exchange->is_direct ? "" : exchange->prefix);
+    g_autofree char *strict =
+        g_strconcat(SESSION_COOKIE, common, "Strict", is_secure ? "; Secure" : "", NULL);
+    g_autofree char *framed = g_strconcat(FRAMED_COOKIE, common, "None; Secure; Partitioned", NULL);
+    exchange_set_header(exchange, "Set-Cookie", strict);
+    if (exchange->frame_origin)
+        evhttp_add_header(evhttp_request_get_output_headers(exchange->request), "Set-Cookie",
+                          framed);
 }
 
 static void open_session(Exchange *exchange, json_t *result)

@@ -23,6 +23,7 @@ Exchange *exchange_new(struct evhttp_request *request, Client *client)
 void exchange_free(Exchange *exchange)
 {
     g_free(exchange->prefix);
+    g_free(exchange->frame_origin);
     json_decref(exchange->input);
     json_decref(exchange->sent);
     g_string_free(exchange->body, TRUE);

@@ -40,6 +40,7 @@ typedef struct {
 
     /* What admission has found out. */
     char *prefix;              /* the path of public_url, or "" */
+    char *frame_origin;        /* that may frame the console, or NULL */
     bool is_secure, is_direct; /* of the page that asks: on HTTPS; not at public_url */
     const Operation *operation;
     Identity identity;

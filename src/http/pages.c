@@ -24,7 +24,9 @@ static void answer_page(Exchange *exchange)
 {
     reply_text(exchange, STATUS_OK, "text/html; charset=utf-8", CONSOLE_PAGE);
     g_string_replace(exchange->body, "@PREFIX@", exchange->prefix, 0);
-    exchange_set_header(exchange, "Content-Security-Policy", PAGE_POLICY "'none'");
+    g_autofree char *policy =
+        g_strconcat(PAGE_POLICY, exchange->frame_origin ? exchange->frame_origin : "'none'", NULL);
+    exchange_set_header(exchange, "Content-Security-Policy", policy);
 }
 
 static bool takes_gzip(const Exchange *exchange)

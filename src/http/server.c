@@ -34,7 +34,7 @@ struct Server {
     Streams *streams;
     Polls *polls;
     GAsyncQueue *answered;
-    gint stops_listening, stops;
+    gint stops_listening, stops, is_asked_to_tick;
 };
 
 static struct event *bell_new(struct event_base *loop, event_callback_fn callback, Server *server)
@@ -63,7 +63,10 @@ static void bell_free(struct event *bell)
 static void on_changed(evutil_socket_t fd, short what G_GNUC_UNUSED, void *context)
 {
     eventfd_read(fd, &(eventfd_t){0});
-    node_poke(((Server *)context)->node);
+    Server *server = context;
+    if (g_atomic_int_compare_and_exchange(&server->is_asked_to_tick, true, false))
+        engine_begin_tick(node_engine(server->node));
+    node_poke(server->node);
 }
 
 static void on_store_change(void *context)
@@ -77,8 +80,11 @@ static void on_answered(void *context, Exchange *exchange)
 {
     Server *server = context;
     if (exchange->status < STATUS_BAD_REQUEST && exchange->operation &&
-        exchange->operation->access == DB_WRITE)
+        exchange->operation->access == DB_WRITE) {
+        if (exchange->operation->begins_tick)
+            g_atomic_int_set(&server->is_asked_to_tick, true);
         bell_ring(server->changed);
+    }
     g_async_queue_push(server->answered, exchange);
     bell_ring(server->bell);
 }

@@ -14,17 +14,33 @@ static bool read_zone_name(const char *text, void *member, GError **error)
     return true;
 }
 
-static bool read_public_url(const char *text, void *member, GError **error)
+#define ORIGIN_SHAPE "https?://([\\w.-]+|\\[[\\da-f:.]+\\])(:[1-9]\\d{0,4})?"
+
+/* Neither shape lets through anything that a header or HTML would take for its own. */
+static bool read_address(const char *text, const char *shape, char *member)
 {
-    static const char shape[] =
-        "^(https?://([\\w.-]+|\\[[\\da-f:.]+\\])(:[1-9]\\d{0,4})?(/[\\w.~-]+)*/?)?\\z";
     size_t size = strlen(text), room = sizeof((Settings *)NULL)->public_url;
     if (size > 0 && (size >= room || !g_regex_match_simple(shape, text, G_REGEX_RAW, 0) ||
                      !g_uri_is_valid(text, G_URI_FLAGS_NONE, NULL)))
-        return error_set(error, DULY_ERROR_INVALID,
-                         "\"%.80s\" is not an address such as https://ops.example.org/duly", text);
+        return false;
     g_strlcpy(member, text, size + !g_str_has_suffix(text, "/"));
     return true;
+}
+
+static bool read_public_url(const char *text, void *member, GError **error)
+{
+    return read_address(text, "^" ORIGIN_SHAPE "(/[\\w.~-]+)*/?\\z", member) ||
+           error_set(error, DULY_ERROR_INVALID,
+                     "\"%.80s\" is not an address such as https://ops.example.org/duly", text);
+}
+
+static bool read_origin(const char *text, void *member, GError **error)
+{
+    return read_address(text, "^" ORIGIN_SHAPE "/?\\z", member) ||
+           error_set(
+               error, DULY_ERROR_INVALID,
+               "\"%.80s\" is not one origin, without a path, such as https://admin.example.org",
+               text);
 }
 
 static bool read_switch(const char *text, void *member, GError **error)
@@ -112,6 +128,8 @@ const Setting SETTINGS[] = {
      offsetof(Settings, timezone)},
     {"public_url", "", "Where people reach the service; without it, the listen address",
      read_public_url, offsetof(Settings, public_url)},
+    {"console.frame_origin", "", "The site whose pages may show the console in a frame",
+     read_origin, offsetof(Settings, frame_origin)},
     {"use_service", "on", "Whether `executor: service` jobs run only in duly serve", read_switch,
      offsetof(Settings, use_service)},
     {"service.interval", "exact", "How often a service checks: exact, a duration, or 0 for never",

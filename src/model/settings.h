@@ -20,7 +20,8 @@ typedef enum {
 
 typedef struct {
     char timezone[64];
-    char public_url[256]; /* without a slash at its end; empty if it is not set */
+    char public_url[256];   /* without a slash at its end; empty if it is not set */
+    char frame_origin[256]; /* likewise */
     bool use_service;
     int64_t service_interval_us, app_interval_us;
     AppMode app_mode;

@@ -1,32 +1,151 @@
 /* Listing and showing jobs. */
+#include "base/text.h"
 #include "service/views.h"
+#include "store/job_search.h"
+#include "store/runs.h"
+
+/* Jobs that come near a search and do not match it. So many end a page, however short it is. */
+#define PAGE_MAX_NEAR_MISSES 5000
+
+#define SEARCH_MAX_BYTES 200
+#define MAX_TAGS 200
+
+/* With "recent": for each job, and the jobs on a page. */
+#define RECENT_MAX_RUNS 20
+#define RECENT_MAX_JOBS 100
 
 typedef json_t *JobView(const Request *request, const JobRecord *record);
 
-static json_t *page_of_jobs(const Request *request, JobView *view)
+static bool contains(const char *text, const char *folded_part)
 {
-    const char *after = json_member_text(request->input, "after");
-    int64_t limit = request_page_size(request);
-    /* One more, since the built-in job may be among them. */
-    g_autoptr(GPtrArray) records =
-        store_jobs_page(request->turn->db, after ? after : "", limit + 1);
-    json_t *items = json_array();
-    const JobRecord *record = NULL;
-    for (guint i = 0; i < records->len && (int64_t)json_array_size(items) < limit; i++) {
-        record = records->pdata[i];
-        if (g_str_equal(record->name, HOUSEKEEPING_JOB))
-            continue;
-        g_autoptr(json_t) item = view(request, record);
-        if (request_matches_tags(request, item))
-            json_array_append(items, item);
-    }
-    return json_pack("{so so}", "items", items, "next",
-                     json_text(record && records->len > limit ? record->name : NULL));
+    g_autofree char *folded = text ? g_utf8_casefold(text, -1) : NULL;
+    return folded && strstr(folded, folded_part);
 }
 
-json_t *jobs_list(const Request *request, GError **error G_GNUC_UNUSED)
+/* Only what every role may see is searched. */
+static bool has_text(const char *name, const json_t *definition, const char *text)
 {
-    return page_of_jobs(request, view_job);
+    g_autofree char *part = g_utf8_casefold(text, -1);
+    const json_t *tags = json_object_get(definition, "tags");
+    for (size_t i = 0; i < json_array_size(tags); i++)
+        if (contains(json_string_value(json_array_get(tags, i)), part))
+            return true;
+    return contains(name, part) || contains(json_member_text(definition, "description"), part);
+}
+
+static bool matches(const Request *request, const JobSearch *search, const JobRecord *record)
+{
+    if (!search->text && !search->needs_tags)
+        return true;
+    g_autoptr(json_t) definition = view_definition(record);
+    return request_matches_tags(request, definition) &&
+           (!search->text || has_text(record->name, definition, search->text));
+}
+
+static bool read_search(const Request *request, JobSearch *search, GError **error)
+{
+    const json_t *tags = json_object_get(request->input, "tags");
+    const char *state = json_member_text(request->input, "state");
+    int standing = state ? text_index(state, JOB_STANDING_NAMES) : STANDING_ANY;
+    *search =
+        (JobSearch){standing, request->turn->now, json_member_text(request->input, "search"),
+                    json_array_size(tags) > 0,
+                    json_array_size(tags) == 1 ? json_string_value(json_array_get(tags, 0)) : NULL};
+    if (standing < 0)
+        return error_set(error, DULY_ERROR_INVALID, "`state` is on, off, paused or failing");
+    return MAX(strlen(search->text ? search->text : ""), strlen(search->tag ? search->tag : "")) <=
+               SEARCH_MAX_BYTES ||
+           error_set(error, DULY_ERROR_INVALID, "a search or a tag has at most %d bytes",
+                     SEARCH_MAX_BYTES);
+}
+
+typedef struct {
+    json_t *items;
+    size_t limit, near_misses;
+    char *last_seen;
+} JobPage;
+
+static bool is_complete(const JobPage *page)
+{
+    return json_array_size(page->items) == page->limit || page->near_misses == PAGE_MAX_NEAR_MISSES;
+}
+
+/* Goes through the next candidates, and returns whether more follow those that it has seen. */
+static bool extend(const Request *request, const JobSearch *search, JobView *view, JobPage *page)
+{
+    Db *db = request->turn->db;
+    size_t wanted = page->limit + page->near_misses;
+    g_auto(GStrv) names = store_job_search(db, search, page->last_seen, (int64_t)wanted + 1);
+    size_t count = g_strv_length(names), seen = 0;
+    g_autoptr(GHashTable) records = NULL;
+    for (; seen < MIN(count, wanted) && !is_complete(page); seen++) {
+        if (seen % JOBS_FOUND_AT_ONCE == 0) {
+            g_clear_pointer(&records, g_hash_table_unref);
+            records = store_jobs_find_many(db, (const char **)names + seen, count - seen);
+        }
+        const JobRecord *record = g_hash_table_lookup(records, names[seen]);
+        if (record && matches(request, search, record))
+            json_array_append_new(page->items, view(request, record));
+        else
+            page->near_misses++;
+        run_set_text(&page->last_seen, names[seen]);
+    }
+    return seen < count;
+}
+
+static json_t *page_of_jobs(const Request *request, JobView *view, int64_t limit, GError **error)
+{
+    JobSearch search;
+    if (!read_search(request, &search, error))
+        return NULL;
+    const char *after = json_member_text(request->input, "after");
+    JobPage page = {json_array(), limit, .last_seen = g_strdup(after ? after : "")};
+    bool has_more = true;
+    while (has_more && !is_complete(&page))
+        has_more = extend(request, &search, view, &page);
+    g_autofree char *last_seen = page.last_seen;
+    return json_pack("{so so}", "items", page.items, "next",
+                     json_text(has_more ? last_seen : NULL));
+}
+
+static json_t *view_job_with_recent_runs(const Request *request, const JobRecord *record)
+{
+    RunFilter filter = {.job = record->name,
+                        .to = DULY_NEVER,
+                        .limit =
+                            MIN(json_member_integer(request->input, "recent"), RECENT_MAX_RUNS)};
+    g_autoptr(GPtrArray) runs = store_runs_list(request->turn->db, &filter);
+    json_t *view = view_job(request, record), *recent = json_array();
+    for (guint i = 0; i < runs->len; i++) {
+        const Run *run = runs->pdata[i];
+        bool has_worked = run->started_at && run->finished_at;
+        json_array_append_new(
+            recent,
+            json_pack(
+                "{sI ss sb so so}", "id", (json_int_t)run->id, "state", RUN_STATE_NAMES[run->state],
+                "dry_run", run->dry_run, "due_at", json_time(run->due_at), "duration_ms",
+                has_worked ? json_integer((run->finished_at - run->started_at) / DULY_MILLISECOND)
+                           : json_null()));
+    }
+    json_object_set_new(view, "recent", recent);
+    return view;
+}
+
+json_t *jobs_list(const Request *request, GError **error)
+{
+    int64_t limit = request_page_size(request);
+    if (json_member_integer(request->input, "recent") > 0)
+        return page_of_jobs(request, view_job_with_recent_runs, MIN(limit, RECENT_MAX_JOBS), error);
+    return page_of_jobs(request, view_job, limit, error);
+}
+
+json_t *jobs_tags(const Request *request, GError **error G_GNUC_UNUSED)
+{
+    g_auto(GStrv) tags = store_job_search_tags(request->turn->db, MAX_TAGS);
+    json_t *list = json_array();
+    for (char **tag = tags; *tag; tag++)
+        json_array_append_new(list, json_text(*tag));
+    return list;
 }
 
 json_t *jobs_show(const Request *request, GError **error)
@@ -54,7 +173,7 @@ static json_t *named_definition(const Request *request G_GNUC_UNUSED, const JobR
 json_t *jobs_dump(const Request *request, GError **error)
 {
     if (json_array_size(json_object_get(request->input, "jobs")) == 0)
-        return page_of_jobs(request, named_definition);
+        return page_of_jobs(request, named_definition, request_page_size(request), error);
     g_autoptr(GPtrArray) records = request_jobs(request, error);
     if (!records)
         return NULL;

@@ -28,6 +28,7 @@ core_sources += files(
   'notices.c',
   'openapi.c',
   'operations.c',
+  'overview.c',
   'parameters.c',
   'passwords.c',
   'pings.c',

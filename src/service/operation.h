@@ -64,7 +64,7 @@ json_t *preview_timetable(const Timetable *timetable, const JobRecord *record, D
 typedef json_t *OperationFunction(const Request *request, GError **error);
 
 /* jobs_read.c */
-OperationFunction jobs_list, jobs_show, jobs_dump;
+OperationFunction jobs_list, jobs_tags, jobs_show, jobs_dump;
 
 /* jobs_write.c, jobs_apply.c */
 OperationFunction jobs_create, jobs_update, jobs_copy, jobs_remove, jobs_apply;
@@ -123,6 +123,9 @@ OperationFunction runs_changes, health_show, metrics_show, api_describe;
 /* workers.c, worker_polls.c, worker_calls.c, handlers.c */
 OperationFunction workers_register, workers_leave, workers_poll, workers_heartbeat, workers_report,
     workers_finish, handlers_list;
+
+/* overview.c */
+OperationFunction overview_show, scheduler_check;
 
 /* status.c */
 OperationFunction status_show, nodes_list;

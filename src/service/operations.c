@@ -69,7 +69,12 @@ static const Parameter APPLIED_FILE[] = {
 
 const Operation OPERATIONS[] = {
     {"jobs.list", jobs_list, DB_READ, ROLE_VIEWER, {"GET /jobs"},
-     "List jobs by name", TAKES(TAGS, PAGE(PARAMETER_TEXT))},
+     "List jobs by name",
+     TAKES(TAGS, {"search", PARAMETER_TEXT, "Only those with this in the name, description or tags"},
+           {"state", PARAMETER_TEXT, "Only those that are on, off, paused or failing"},
+           {"recent", PARAMETER_COUNT, "Add so many of each job's last runs"},
+           PAGE(PARAMETER_TEXT))},
+    {"jobs.tags", jobs_tags, DB_READ, ROLE_VIEWER, {"GET /tags"}, "List the tags that jobs have"},
     {"jobs.show", jobs_show, DB_READ, ROLE_VIEWER, {"GET /jobs/{job}"},
      "Show a job and its state", TAKES(JOB)},
     {"jobs.dump", jobs_dump, DB_READ, ROLE_ADMIN, {"GET /definitions"},
@@ -328,6 +333,11 @@ const Operation OPERATIONS[] = {
 
     {"status.show", status_show, DB_READ, ROLE_VIEWER, {"GET /status"},
      "Say whether scheduling is alive, and what needs attention", .is_slow = true},
+    {"overview.show", overview_show, DB_READ, ROLE_VIEWER, {"GET /overview"},
+     "Show the status with the jobs that need attention, and the runs around now"},
+    {"scheduler.check", scheduler_check, DB_WRITE, ROLE_OPERATOR, {"POST /scheduler/check"},
+     "Have this service start what is due or queued now, whatever service.interval says",
+     .is_audited = true, .begins_tick = true},
     {"doctor.examine", doctor_examine, DB_READ, ROLE_ADMIN, {"GET /doctor"},
      "Look for what is wrong with the installation", .is_slow = true},
     {"pings.address", pings_address, DB_WRITE, ROLE_ADMIN, {"POST /jobs/{job}/ping-url"},

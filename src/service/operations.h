@@ -68,6 +68,7 @@ typedef struct { /* NOLINT(*.Padding) */
     /* NULL for JSON. Otherwise the result is text, or for EVENT_STREAM what events are made of. */
     const char *media_type;
     bool is_download; /* the result is as in downloads.h */
+    bool begins_tick; /* in the service that has answered it */
 } Operation;
 
 /* Ends with a row without a name. */

@@ -1,4 +1,6 @@
 /* Whether scheduling is alive, and who is doing it. */
+#include "service/status.h"
+
 #include "base/text.h"
 #include "engine/expectations.h"
 #include "engine/presence.h"
@@ -88,18 +90,33 @@ static void find_broken_jobs(const Request *request, json_t *problems)
                               json_sprintf("Nor can %u more", broken->len - SHOWN_PROBLEMS));
 }
 
+static char *complaint_about(Turn *turn, const JobRecord *record)
+{
+    g_autoptr(Job) job = record ? turn_parse_job(turn, record, NULL) : NULL;
+    return job ? expectations_complaint(turn, record, job) : NULL;
+}
+
+GPtrArray *status_overdue_jobs(Turn *turn, guint limit)
+{
+    GPtrArray *records = g_ptr_array_new_with_free_func((GDestroyNotify)job_record_free);
+    g_auto(GStrv) names = store_expectations_in_doubt(turn->db, turn->now);
+    for (char **name = names; *name && records->len < limit; name++) {
+        g_autoptr(JobRecord) record = store_jobs_find(turn->db, *name);
+        g_autofree char *complaint = complaint_about(turn, record);
+        if (complaint)
+            g_ptr_array_add(records, g_steal_pointer(&record));
+    }
+    return records;
+}
+
 static void find_unmet_expectations(Turn *turn, json_t *problems)
 {
-    g_auto(GStrv) names = store_expectations_jobs(turn->db);
-    int found = 0;
-    for (char **name = names; *name && found < SHOWN_PROBLEMS; name++) {
-        g_autoptr(JobRecord) record = store_jobs_find(turn->db, *name);
-        g_autoptr(Job) job = record ? turn_parse_job(turn, record, NULL) : NULL;
-        g_autofree char *complaint = job ? expectations_complaint(turn, record, job) : NULL;
-        if (complaint)
-            json_array_append_new(problems,
-                                  json_sprintf("Job %s is overdue: %s", *name, complaint));
-        found += complaint != NULL;
+    g_autoptr(GPtrArray) records = status_overdue_jobs(turn, SHOWN_PROBLEMS);
+    for (guint i = 0; i < records->len; i++) {
+        const JobRecord *record = records->pdata[i];
+        g_autofree char *complaint = complaint_about(turn, record);
+        json_array_append_new(problems,
+                              json_sprintf("Job %s is overdue: %s", record->name, complaint));
     }
 }
 
@@ -143,7 +160,7 @@ static json_t *view_waiting_runs(const Request *request)
     return view_runs(request, runs);
 }
 
-json_t *status_show(const Request *request, GError **error)
+json_t *status_summarize(const Request *request, json_t *job_problems)
 {
     Turn *turn = request->turn;
     const char *scheduling = scheduling_of(turn);
@@ -160,13 +177,12 @@ json_t *status_show(const Request *request, GError **error)
                                            g_str_equal(scheduling, "none")
                                                ? "nothing is scheduling"
                                                : "scheduling is not advancing"));
-    find_broken_jobs(request, problems);
-    find_unmet_expectations(turn, problems);
+    json_array_extend(problems, job_problems);
     find_abandoned_runs(turn, problems);
     handlers_find_problems(turn, problems);
     g_autoptr(json_t) outbox = notices_view_outbox(turn);
     notices_find_problems(outbox, problems);
-    g_autoptr(json_t) status = json_pack(
+    json_t *status = json_pack(
         "{so ss sb so so s{sI sI sI sI} s{sI sI sI} so so sO}", "store",
         json_text(request->service->label), "scheduling", scheduling, "paused", is_paused,
         "paused_until", json_time(is_paused ? turn->head.paused_until : 0), "next_due_at",
@@ -177,7 +193,17 @@ json_t *status_show(const Request *request, GError **error)
         view_waiting_runs(request), "nodes", nodes_list(request, NULL), "problems", problems);
     json_object_set(status, "notices", outbox);
     json_object_set_new(status, "stranded", handlers_view_stranded(turn));
-    if (!turn_commit(turn, error))
+    return status;
+}
+
+json_t *status_show(const Request *request, GError **error)
+{
+    g_autoptr(json_t) job_problems = json_array();
+    find_broken_jobs(request, job_problems);
+    find_unmet_expectations(request->turn, job_problems);
+    g_autoptr(json_t) status = status_summarize(request, job_problems);
+    json_t *problems = json_object_get(status, "problems");
+    if (!turn_commit(request->turn, error))
         return NULL;
     try_writing(request->service->scheduler.db, problems);
     json_object_set_new(status, "healthy", json_boolean(json_array_size(problems) == 0));

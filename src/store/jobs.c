@@ -197,6 +197,7 @@ void store_jobs_note_run(Db *db, const char *name, int64_t run_id, DulyTime succ
     db_execute(db,
                "UPDATE job SET last_run_id = $2, last_success_at ="
                " CASE WHEN last_success_at < $3 THEN $3 ELSE last_success_at END,"
+               " last_fell_short = CASE WHEN $4 > 0 THEN 0 ELSE 1 END,"
                " last_success_end_at = CASE WHEN $4 > 0 THEN $4 ELSE last_success_end_at END WHERE "
                "name = $1",
                DB_ARGS(DB_TEXT(name), DB_INT(run_id), DB_INT(success_at), DB_INT(success_end_at)));

@@ -7,6 +7,7 @@ core_sources += files(
   'db.c',
   'history.c',
   'inbox.c',
+  'job_search.c',
   'jobs.c',
   'logs.c',
   'mailed.c',

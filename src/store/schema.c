@@ -163,6 +163,10 @@ static const char VERSION_1[] =
     "  seen_at INTEGER NOT NULL, lacks_key INTEGER NOT NULL);";
 
 static const char VERSION_2[] =
+    "ALTER TABLE job ADD COLUMN last_fell_short INTEGER NOT NULL DEFAULT 0;"
+    "UPDATE job SET last_fell_short = 1"
+    "  WHERE (SELECT state FROM run WHERE run.id = last_run_id) <> 'succeeded';"
+    "ALTER TABLE expectation ADD COLUMN was_unmet INTEGER NOT NULL DEFAULT 1;"
     "ALTER TABLE process ADD COLUMN offer_id INTEGER NOT NULL DEFAULT 0;"
     "CREATE TABLE worker_call ("
     "  run_id INTEGER PRIMARY KEY, started_at INTEGER NOT NULL, last_report INTEGER NOT NULL,"

@@ -21,9 +21,11 @@ GPtrArray *store_expectations_due(Db *db, DulyTime until, int64_t limit)
     return due;
 }
 
-char **store_expectations_jobs(Db *db)
+char **store_expectations_in_doubt(Db *db, DulyTime now)
 {
-    return db_query_texts(db, "SELECT job FROM expectation ORDER BY job", DB_NO_ARGS);
+    return db_query_texts(
+        db, "SELECT job FROM expectation WHERE was_unmet = 1 OR look_at <= $1 ORDER BY job",
+        DB_ARGS(DB_INT(now)));
 }
 
 DulyTime store_expectations_since(Db *db, const char *job)
@@ -34,15 +36,18 @@ DulyTime store_expectations_since(Db *db, const char *job)
 
 void store_expectations_put(Db *db, const Expectation *expectation)
 {
-    db_execute(db, "UPDATE expectation SET since = $2, looked_at = $3, look_at = $4 WHERE job = $1",
+    db_execute(db,
+               "UPDATE expectation SET since = $2, looked_at = $3, look_at = $4,"
+               " was_unmet = $5 WHERE job = $1",
                DB_ARGS(DB_TEXT(expectation->job), DB_INT(expectation->since),
-                       DB_INT(expectation->looked_at), DB_INT(expectation->look_at)));
+                       DB_INT(expectation->looked_at), DB_INT(expectation->look_at),
+                       DB_INT(expectation->was_unmet)));
 }
 
 void store_expectations_add(Db *db, const char *job, DulyTime now)
 {
     db_execute(db,
-               "INSERT INTO expectation VALUES ($1, $2, 0, $2)"
+               "INSERT INTO expectation VALUES ($1, $2, 0, $2, 0)"
                " ON CONFLICT (job) DO UPDATE SET look_at = $2, looked_at = 0",
                DB_ARGS(DB_TEXT(job), DB_INT(now)));
 }

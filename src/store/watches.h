@@ -8,13 +8,17 @@ typedef struct {
     DulyTime since;     /* silence counts from here at the earliest */
     DulyTime looked_at; /* all that was late by then has been told of */
     DulyTime look_at;
+    bool was_unmet; /* at `looked_at`; written only */
 } Expectation;
 
 /* Arrays that own their Expectation. */
 GPtrArray *store_expectations_due(Db *db, DulyTime until, int64_t limit);
 
 DulyTime store_expectations_since(Db *db, const char *job);
-char **store_expectations_jobs(Db *db);
+
+/* The jobs whose expectation was unmet at its last look, or is owed a look. All others' is met. */
+char **store_expectations_in_doubt(Db *db, DulyTime now);
+
 void store_expectations_put(Db *db, const Expectation *expectation);
 
 /* One that the job has already keeps its `since`, and is looked at afresh. */

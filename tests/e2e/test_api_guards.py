@@ -20,11 +20,11 @@ LEAST_ROLES = {
               "workers.leave",
     "viewer": "jobs.list jobs.show jobs.why runs.list runs.show runs.log runs.follow runs.changes "
               "config.context uploads.list status.show nodes.list agenda.show schedules.preview "
-              "jobs.times runs.csv runs.output "
+              "overview.show jobs.tags jobs.times runs.csv runs.output "
               "metrics.show api.describe sessions.show sessions.logout notify.show "
               "handlers.list",
     "operator": "jobs.enable jobs.disable jobs.pause jobs.resume jobs.skip jobs.backfill jobs.run "
-                "runs.deletions "
+                "scheduler.check runs.deletions "
                 "runs.cancel runs.retry runs.confirm runs.reject uploads.write uploads.discard",
 }
 

@@ -1,0 +1,38 @@
+/* Finding jobs for people. The built-in job is never among them. Lists are NULL-terminated. */
+#pragma once
+
+#include "store/db.h"
+
+typedef enum {
+    STANDING_ON,
+    STANDING_OFF,
+    STANDING_PAUSED,
+    STANDING_FAILING, /* its last run failed, timed out or had errors, and it is switched on */
+    STANDING_ANY,
+} JobStanding;
+
+/* Without STANDING_ANY. */
+extern const char *const JOB_STANDING_NAMES[];
+
+typedef struct {
+    JobStanding standing;
+    DulyTime now;
+    const char *text; /* in the name, description or tags, in any case; or NULL */
+    bool needs_tags;
+    const char *tag; /* or NULL for any */
+} JobSearch;
+
+/* The names that follow `after_name`, in order. It has all that match the text and the tag, and
+ * also some that only come near, so the caller checks those two. */
+char **store_job_search(Db *db, const JobSearch *search, const char *after_name, int64_t limit);
+
+int64_t store_job_search_count_failing(Db *db);
+
+/* Those whose failure is newest. */
+char **store_job_search_failing(Db *db, int64_t limit);
+
+/* Those that are on and not paused, soonest first. */
+char **store_job_search_upcoming(Db *db, DulyTime now, int64_t limit);
+
+/* Up to `limit` of the tags that jobs have, in order. */
+char **store_job_search_tags(Db *db, size_t limit);
