@@ -107,10 +107,10 @@ void db_rollback(Db *db);
  * its prepared statement. */
 void db_execute(Db *db, const char *sql, DbArguments arguments);
 
-/* db_execute for a statement that may come thousands of times in a row. Its parameters, integers or
- * text, stand only in one "VALUES ($1, ...)", and $1 tells which rows it writes. It takes effect
- * before the next statement that is not deferred, but in any order among other deferred ones, so
- * a table has only one such statement. */
+/* db_execute for a statement that may come thousands of times in a row. It is an UPDATE that ends
+ * in a WHERE, or has its parameters only in one "VALUES ($1, ...)". $1 tells which rows it writes.
+ * It takes effect before the next statement that is not deferred, but in any order with those that
+ * write other tables, so it reads no table but its own. */
 void db_defer(Db *db, const char *sql, DbArguments arguments);
 
 /* Starts a query, whose rows must all be taken with db_next_row before any other statement. Its

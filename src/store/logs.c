@@ -14,11 +14,11 @@ void log_piece_free(LogPiece *piece)
 
 void store_logs_put(Db *db, int64_t run_id, const LogPiece *piece)
 {
-    db_execute(db,
-               "INSERT INTO log VALUES ($1, $2, $3)"
-               " ON CONFLICT (run_id, start) DO UPDATE SET data = excluded.data",
-               DB_ARGS(DB_INT(run_id), DB_INT(piece->start),
-                       DB_BYTES(piece->bytes->data, piece->bytes->len)));
+    db_defer(db,
+             "INSERT INTO log VALUES ($1, $2, $3)"
+             " ON CONFLICT (run_id, start) DO UPDATE SET data = excluded.data",
+             DB_ARGS(DB_INT(run_id), DB_INT(piece->start),
+                     DB_BYTES(piece->bytes->data, piece->bytes->len)));
 }
 
 void store_logs_trim(Db *db, int64_t run_id, int64_t size)

@@ -20,6 +20,7 @@ core_sources += files(
   'postgres_dial.c',
   'postgres_link.c',
   'postgres_schema.c',
+  'postgres_sets.c',
   'pruning.c',
   'queue.c',
   'runs.c',

@@ -16,7 +16,8 @@
 #define MAX_PARAMETERS 100
 #define SQLSTATE_READ_ONLY "25006"
 
-static const Oid TYPE_OIDS[] = {[DB_TYPE_INTEGER] = 20, [DB_TYPE_TEXT] = 25, [DB_TYPE_BYTES] = 17};
+/* Bytes are the binary form of whichever type the statement gives them. */
+static const Oid TYPE_OIDS[] = {[DB_TYPE_INTEGER] = 20, [DB_TYPE_TEXT] = 25, [DB_TYPE_BYTES] = 0};
 
 bool link_init(Link *link, Db *db, const char *url, GError **error)
 {
@@ -165,6 +166,12 @@ void link_send(Link *link, const char *sql, DbArguments arguments)
 void link_send_once(Link *link, const char *sql)
 {
     send_statement(link, sql, DB_NO_ARGS, false);
+}
+
+void link_flush(Link *link)
+{
+    if (link->connection && link->pq.PQflush(link->connection) < 0)
+        lose_connection(link);
 }
 
 /* Sends and receives until PQgetResult would not block. */

@@ -44,6 +44,9 @@ void link_send(Link *link, const char *sql, DbArguments arguments);
 /* For a statement that is not worth preparing. */
 void link_send_once(Link *link, const char *sql);
 
+/* Lets the server begin on what was sent, which libpq would hold back. It does not wait. */
+void link_flush(Link *link);
+
 /* Waits for the answers to all that was sent. Returns the last one, or NULL after a failure. */
 PGresult *link_wait(Link *link);
 

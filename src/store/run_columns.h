@@ -44,8 +44,7 @@
     X(kept_error_count, kept_error_count, AS_INTEGER)                                              \
     X(error_count, error_count, AS_INTEGER)
 
-#define RUN_FIXED_COLUMNS(X)                                                                       \
-    X(id, id, AS_INTEGER)                                                                          \
+#define RUN_GIVEN_COLUMNS(X)                                                                       \
     X(job, job, AS_TEXT)                                                                           \
     X(target, target, AS_TEXT)                                                                     \
     X(origin, trigger, AS_NAME(RUN_TRIGGER_NAMES))                                                 \
@@ -53,6 +52,8 @@
     X(due_at, due_at, AS_INTEGER)                                                                  \
     X(created_at, created_at, AS_INTEGER)                                                          \
     X(tie, tie, AS_INTEGER)
+
+#define RUN_FIXED_COLUMNS(X) RUN_GIVEN_COLUMNS(X) X(id, id, AS_INTEGER)
 
 #define RUN_CHANGING_SQL "state" RUN_CHANGING_COLUMNS(COLUMN_SQL)
 #define RUN_SQL RUN_CHANGING_SQL RUN_FIXED_COLUMNS(COLUMN_SQL)

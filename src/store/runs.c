@@ -39,15 +39,23 @@ static void widen_block(Db *db, int64_t run_id)
     db_execute(db, WIDEN_BLOCKS("run WHERE id = $1"), DB_ARGS(DB_INT(run_id)));
 }
 
+/* The id is $1, and the first `count` columns follow. */
+static DbArguments bind_row(const Run *run, size_t count, DbValue *values)
+{
+    values[0] = DB_INT(run->id);
+    columns_bind(COLUMNS, count, run, values + 1);
+    return (DbArguments){values, count + 1};
+}
+
 void store_runs_insert(Db *db, const Run *run)
 {
     static const char *cache;
-    const char *sql =
-        columns_sql(&cache, "INSERT INTO run (" RUN_SQL ") VALUES (%s) ON CONFLICT DO NOTHING", 1,
-                    RUN_COLUMN_COUNT);
+    const char *sql = columns_sql(&cache,
+                                  "INSERT INTO run (id, " RUN_CHANGING_SQL RUN_GIVEN_COLUMNS(
+                                      COLUMN_SQL) ") VALUES (%s) ON CONFLICT DO NOTHING",
+                                  1, RUN_COLUMN_COUNT);
     DbValue values[COLUMNS_MAX];
-    columns_bind(COLUMNS, RUN_COLUMN_COUNT, run, values);
-    db_execute(db, sql, (DbArguments){values, RUN_COLUMN_COUNT});
+    db_defer(db, sql, bind_row(run, RUN_COLUMN_COUNT - 1, values));
     if (run->stage == STAGE_FILED)
         widen_block(db, run->id);
 }
@@ -58,9 +66,8 @@ void store_runs_save(Db *db, const Run *run)
     const char *sql =
         columns_sql(&cache, "UPDATE run SET (" RUN_CHANGING_SQL ") = (%s) WHERE id = $1", 2,
                     RUN_CHANGING_COUNT + 1);
-    DbValue values[COLUMNS_MAX] = {DB_INT(run->id)};
-    columns_bind(COLUMNS, RUN_CHANGING_COUNT, run, values + 1);
-    db_execute(db, sql, (DbArguments){values, RUN_CHANGING_COUNT + 1});
+    DbValue values[COLUMNS_MAX];
+    db_defer(db, sql, bind_row(run, RUN_CHANGING_COUNT, values));
     if (run->stage == STAGE_FILED)
         widen_block(db, run->id);
 }

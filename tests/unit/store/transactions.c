@@ -184,11 +184,38 @@ static void a_backup_copied_back_holds_everything(Rig *rig)
     commit(db);
 }
 
+/* Enough of them to go as sets on PostgreSQL, and each row is written three times. */
+static void deferred_writes_keep_their_order_and_their_values(Rig *rig)
+{
+    static const char *const messages[] = {NULL, "", "NULL", "a \"$1\", {b} \\ \xc3\xa9"};
+    const int64_t count = 300;
+    Db *db = rig->db;
+    begin(db, DB_WRITE);
+    for (int64_t i = 0; i < 3 * count; i++) {
+        g_autoptr(Run) run = new_run(1 + i % count, "a", STAGE_READY);
+        run->position = INT64_MIN + i;
+        run_set_text(&run->message, messages[(i / count + run->id) % 4]);
+        (i < count ? store_runs_insert : store_runs_save)(db, run);
+        LogPiece piece = {0, &(GByteArray){(guint8[]){0, (guint8)i}, 2}};
+        store_logs_put(db, run->id, &piece);
+    }
+    for (int64_t i = 2 * count; i < 3 * count; i++) {
+        g_autoptr(Run) run = store_runs_find(db, 1 + i % count);
+        g_assert_cmpint(run->position, ==, INT64_MIN + i);
+        g_assert_cmpstr(run->message, ==, messages[(2 + run->id) % 4]);
+        g_autoptr(GPtrArray) pieces = store_logs_read(db, run->id, 0);
+        const GByteArray *bytes = ((LogPiece *)pieces->pdata[0])->bytes;
+        g_assert_cmpmem(bytes->data, bytes->len, ((guint8[]){0, (guint8)i}), 2);
+    }
+    commit(db);
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     ADD_STORE_TEST(a_failure_sticks_until_the_commit_and_spoils_nothing_later);
     ADD_STORE_TEST(a_rollback_undoes_writes_that_were_not_waited_for);
+    ADD_STORE_TEST(deferred_writes_keep_their_order_and_their_values);
     ADD_STORE_TEST(a_reader_sees_one_moment_and_waits_for_no_writer);
     ADD_STORE_TEST(racing_writers_make_the_tables_once_and_take_turns);
     ADD_STORE_TEST(a_writer_out_of_patience_names_the_holder);
