@@ -2,8 +2,6 @@
 
 #include "store/settings.h"
 
-#define MAX_PARSED_JOBS 16384
-
 Catalog *catalog_new(Zones *zones)
 {
     Catalog *catalog = g_new0(Catalog, 1);
@@ -120,7 +118,7 @@ Job *catalog_job(Catalog *catalog, const char *name, int64_t definition_id, cons
     job = catalog_parse(catalog, name, definition, error);
     if (!job)
         return NULL;
-    if (g_hash_table_size(catalog->jobs) >= MAX_PARSED_JOBS)
+    if (g_hash_table_size(catalog->jobs) >= CATALOG_MAX_JOBS)
         catalog_forget_jobs(catalog);
     g_hash_table_insert(catalog->jobs, g_memdup2(&definition_id, sizeof definition_id), job);
     return job_ref(job);

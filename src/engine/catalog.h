@@ -9,6 +9,9 @@
 /* A Follower's outcome, beside those of AfterOutcome: the job counts from its own last end. */
 #define FOLLOWS_ITSELF (-1)
 
+/* The most parsed jobs that it keeps. */
+#define CATALOG_MAX_JOBS 16384
+
 typedef struct {
     int64_t generation; /* 0 while nothing is loaded */
     Zones *zones;

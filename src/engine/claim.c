@@ -148,7 +148,7 @@ static bool pass_gates(Turn *turn, const Candidate *candidate, const Job *job)
         return false;
     }
     if (candidate->is_behind && job->overlap != OVERLAP_ALLOW) {
-        run_move(run, STAGE_BEHIND_RUN, 0);
+        ending_put_behind(turn, run);
         return false;
     }
     run->has_turn = true;
@@ -188,7 +188,8 @@ static void begin_call(Turn *turn, Run *run)
     run->exit_code = -1;
 }
 
-static void claim(Turn *turn, Claiming *claiming, Candidate *candidate, Job *job)
+/* Takes the candidate's run, and returns it for the caller to store. */
+static Run *claim(Turn *turn, Claiming *claiming, Candidate *candidate, Job *job)
 {
     const Process *process = &claiming->options->process;
     Call *call = call_new(g_steal_pointer(&candidate->run), job);
@@ -206,13 +207,54 @@ static void claim(Turn *turn, Claiming *claiming, Candidate *candidate, Job *job
     run->process_id = process->id;
     run->token = turn_take_ticket(turn);
     run->lease_us = job->lease_us;
-    store_runs_save(turn->db, run);
 
     g_ptr_array_add(claiming->calls, call);
     claim_count_slot(claiming->slots_used, job->group, 1);
     claim_count_call(claiming->calls_given, run->id, 1);
-    if (candidate->has_asking_runs && !run->dry_run)
-        supersede_asking_runs(turn, run);
+    return run;
+}
+
+void claim_take_back(Claiming *claiming, guint index)
+{
+    Call *call = g_ptr_array_steal_index(claiming->calls, index);
+    claim_count_slot(claiming->slots_used, call->run->group, -1);
+    claim_count_call(claiming->calls_given, call->run->id, -1);
+    call_free(call);
+}
+
+int64_t claim_free_slots(const Turn *turn, const Claiming *claiming, const char *group)
+{
+    int64_t slots = catalog_group_slots(turn->catalog, group, claiming->options->process.slots);
+    int64_t free_slots = MAX(slots - count_of(claiming->slots_used, group), 0);
+    return claiming->most_calls ? MIN(free_slots, claiming->most_calls - claiming->calls->len)
+                                : free_slots;
+}
+
+bool claim_takes_lane(const Turn *turn, const Claiming *claiming, const Lane *lane)
+{
+    return !claiming->takes_none &&
+           lane_fit(lane, &claiming->options->process, &turn->catalog->settings) == FIT_GOOD &&
+           claiming->executor->can_run(claiming->executor, lane);
+}
+
+bool claim_new_run(Turn *turn, Claiming *claiming, const Job *job, const JobRecord *record,
+                   Run **run)
+{
+    Candidate candidate = {*run,
+                           record->definition_id,
+                           .paused_until = record->paused_until,
+                           .anchor_at = record->anchor_at,
+                           .last_end_at = record->last_end_at,
+                           .last_success_at = record->last_success_at,
+                           .anchor_reset = record->anchor_reset};
+    DulyTime until;
+    if (claim_free_slots(turn, claiming, job->group) == 0 ||
+        !claim_is_within_limits(claiming->options, claiming->calls_given, *run) ||
+        held_stage(turn, &candidate, job, &until) != STAGE_READY)
+        return false;
+    g_steal_pointer(run)->has_turn = true;
+    store_runs_insert(turn->db, claim(turn, claiming, &candidate, (Job *)job));
+    return true;
 }
 
 /* A run that the clock holds stands in nobody's way, unless its work is half done. */
@@ -251,7 +293,9 @@ static bool decide(Turn *turn, Claiming *claiming, Candidate *candidate)
         put_aside(turn, claiming, run);
         return true;
     }
-    claim(turn, claiming, candidate, job);
+    store_runs_save(turn->db, claim(turn, claiming, candidate, job));
+    if (candidate->has_asking_runs && !run->dry_run)
+        supersede_asking_runs(turn, run);
     return !candidate->has_asking_runs;
 }
 
@@ -280,21 +324,17 @@ static GPtrArray *first_candidates(Turn *turn, const Claiming *claiming, const G
 static void claim_in_group(Turn *turn, Claiming *claiming, const char *group,
                            const GPtrArray *lanes)
 {
-    int64_t slots = catalog_group_slots(turn->catalog, group, claiming->options->process.slots);
-    if (claiming->most_calls)
-        slots = MIN(slots, count_of(claiming->slots_used, group) + claiming->most_calls -
-                               claiming->calls->len);
     int64_t moved = 0;       /* runs that have left the lanes */
     int64_t passed_over = 0; /* runs that stay in them, for another process or tick */
-    while (count_of(claiming->slots_used, group) < slots && moved < TURN_SHARE) {
-        int64_t free_slots = slots - count_of(claiming->slots_used, group);
+    while (claim_free_slots(turn, claiming, group) > 0 && moved < TURN_SHARE) {
+        int64_t free_slots = claim_free_slots(turn, claiming, group);
         int64_t limit = MIN(MAX(free_slots, moved), TURN_SHARE) + 2 * passed_over;
         g_autoptr(GPtrArray) candidates = first_candidates(turn, claiming, lanes, limit);
         claiming->made_way = false;
         guint next = 0;
         bool is_current = true;
         for (passed_over = 0;
-             next < candidates->len && is_current && count_of(claiming->slots_used, group) < slots;
+             next < candidates->len && is_current && claim_free_slots(turn, claiming, group) > 0;
              next++) {
             Candidate *candidate = candidates->pdata[next];
             if (claim_is_within_limits(claiming->options, claiming->calls_given, candidate->run)) {
@@ -315,7 +355,6 @@ static void claim_in_group(Turn *turn, Claiming *claiming, const char *group,
 
 void claim_runs(Turn *turn, Claiming *claiming)
 {
-    const Process *process = &claiming->options->process;
     int ended_before = turn->ended_count;
     g_auto(GStrv) names = store_queue_lanes(turn->db);
     g_autoptr(GPtrArray) lanes = g_ptr_array_new();
@@ -323,9 +362,7 @@ void claim_runs(Turn *turn, Claiming *claiming)
     for (char **name = names; *name; name++) {
         g_auto(Lane) lane = lane_parse(*name);
         g_auto(Lane) next = lane_parse(name[1]);
-        if (!claiming->takes_none &&
-            lane_fit(&lane, process, &turn->catalog->settings) == FIT_GOOD &&
-            claiming->executor->can_run(claiming->executor, &lane))
+        if (claim_takes_lane(turn, claiming, &lane))
             g_ptr_array_add(lanes, *name);
         else
             claiming->left_ready = true;

@@ -28,6 +28,17 @@ bool claim_wake_runs(Turn *turn);
 
 void claim_runs(Turn *turn, Claiming *claiming);
 
+/* Claims and stores a ready run that is not stored yet, and takes it, unless slots, limits or the
+ * clock hold it. It must need no lock, and its job must have no other live run. */
+bool claim_new_run(Turn *turn, Claiming *claiming, const Job *job, const JobRecord *record,
+                   Run **run);
+
+/* Forgets the call at `index` of `calls`, whose run is not in the store. */
+void claim_take_back(Claiming *claiming, guint index);
+
+bool claim_takes_lane(const Turn *turn, const Claiming *claiming, const Lane *lane);
+int64_t claim_free_slots(const Turn *turn, const Claiming *claiming, const char *group);
+
 /* Whether a process's limits let it give the run another call. */
 bool claim_is_within_limits(const EngineOptions *options, GHashTable *calls_given, const Run *run);
 

@@ -6,8 +6,8 @@
 #include "store/queue.h"
 #include "store/runs.h"
 
-/* Past this many in one turn, runs are filed later, so that a burst does not pay for it. */
-#define MAX_FILED_AT_ONCE 16
+/* Past this many, a turn does not keep track of which jobs have runs behind others. */
+#define MAX_JOBS_BEHIND 64
 
 static void tell(Turn *turn, const Run *run)
 {
@@ -18,7 +18,7 @@ static void tell(Turn *turn, const Run *run)
 void ending_mark(Turn *turn, Run *run, RunState state, DulyTime ended_at)
 {
     run_end(run, state, ended_at);
-    if (turn->ended_count++ < MAX_FILED_AT_ONCE)
+    if (turn->ended_count++ < MAX_FILED_AT_ONCE && !turn->files_later)
         run->stage = STAGE_FILED;
     else
         turn->left_unfiled = true;
@@ -32,12 +32,31 @@ void ending_release_locks(Turn *turn, Run *run)
     run->lock_ticket = 0;
 }
 
+void ending_put_behind(Turn *turn, Run *run)
+{
+    run_move(run, STAGE_BEHIND_RUN, 0);
+    turn->head.has_runs_behind = true;
+    g_clear_pointer(&turn->jobs_behind, g_strfreev);
+}
+
+/* Few jobs have such a run, so one query for the turn spares one for each ending. */
+static bool may_have_run_behind(Turn *turn, const char *job)
+{
+    if (!turn->head.has_runs_behind)
+        return false;
+    if (!turn->jobs_behind)
+        turn->jobs_behind = store_queue_jobs_behind(turn->db, MAX_JOBS_BEHIND);
+    return g_strv_length(turn->jobs_behind) == MAX_JOBS_BEHIND ||
+           g_strv_contains((const char *const *)turn->jobs_behind, job);
+}
+
 void ending_make_way(Turn *turn, Run *run)
 {
     ending_release_locks(turn, run);
     run->has_turn = false;
     store_runs_save(turn->db, run);
-    store_queue_pass_turn(turn->db, run);
+    if (may_have_run_behind(turn, run->job))
+        store_queue_pass_turn(turn->db, run);
 }
 
 static bool sets_off(const Run *run, AfterOutcome outcome)

@@ -11,6 +11,9 @@
 /* A job that always resumes does so this often in one run, in case it is what brings nodes down. */
 #define MAX_RESUMPTIONS 100
 
+/* Past this many in one turn, runs are filed later, so that a burst does not pay for it. */
+#define MAX_FILED_AT_ONCE 16
+
 /* How one call of a job came out. */
 typedef struct {
     RunState state; /* a final one */
@@ -32,6 +35,9 @@ void ending_cancel(Turn *turn, Run *run, const char *reason);
 
 /* Takes a run out of the lines for its locks. The caller saves it. */
 void ending_release_locks(Turn *turn, Run *run);
+
+/* Makes a run wait until an earlier one of its job makes way. The caller saves it. */
+void ending_put_behind(Turn *turn, Run *run);
 
 /* Saves a run without its locks and its turn, and lets those that wait for them go on. */
 void ending_make_way(Turn *turn, Run *run);

@@ -45,6 +45,7 @@ void engine_free(Engine *engine)
     g_free((char *)engine->options.boot);
     g_free((char *)engine->options.only_job);
     g_free(engine->abort_reason);
+    crowd_clear(&engine->crowd);
     json_decref(engine->zone_prints);
     g_free(engine);
 }
@@ -147,6 +148,7 @@ bool engine_step(Engine *engine, GError **error)
 {
     g_auto(Step) step = {0};
     if (!step_transact(engine, &step, error)) {
+        crowd_clear(&engine->crowd);
         int64_t longest_us =
             MIN(LONGEST_BACK_OFF_US, step_renewal_period_us(engine) / RETRIES_PER_RENEWAL);
         engine->back_off_us = CLAMP(engine->back_off_us * 2, FIRST_BACK_OFF_US, longest_us);

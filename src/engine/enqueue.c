@@ -5,6 +5,7 @@
 #include "engine/notices.h"
 #include "engine/pings.h"
 #include "engine/presence.h"
+#include "engine/shortcut.h"
 #include "store/queue.h"
 #include "store/runs.h"
 
@@ -91,6 +92,8 @@ static bool enqueue_for_target(Turn *turn, const Job *job, const JobRecord *reco
     } else {
         run_set_text(&run->message, request->message);
         enqueue_again(turn, run, job, STAGE_READY, 0);
+        if (turn->shortcut && run->stage == STAGE_READY && shortcut_take(turn, job, record, &run))
+            return true;
         store_runs_insert(turn->db, run);
         bool replaces = job->overlap == OVERLAP_REPLACE && !run->dry_run &&
                         run->trigger != TRIGGER_CATCH_UP && run->trigger != TRIGGER_BACKFILL;

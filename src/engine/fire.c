@@ -113,9 +113,9 @@ void fire_job(Turn *turn, JobRecord *record)
     store_jobs_save_schedule(turn->db, record);
 }
 
-int64_t fire_due_jobs(Turn *turn, DulyTime until, int64_t limit)
+static int64_t fire_due_jobs(Turn *turn, int64_t limit)
 {
-    g_autoptr(GPtrArray) due = store_jobs_due(turn->db, MIN(until, turn->now), limit);
+    g_autoptr(GPtrArray) due = store_jobs_due(turn->db, turn->now, limit);
     for (guint i = 0; i < due->len; i++)
         fire_job(turn, due->pdata[i]);
     return due->len;
@@ -123,7 +123,7 @@ int64_t fire_due_jobs(Turn *turn, DulyTime until, int64_t limit)
 
 void fire_all_due_jobs(Turn *turn)
 {
-    while (fire_due_jobs(turn, turn->now, FIRE_ALL_BATCH) == FIRE_ALL_BATCH)
+    while (fire_due_jobs(turn, FIRE_ALL_BATCH) == FIRE_ALL_BATCH)
         continue;
 }
 

@@ -6,9 +6,6 @@
 /* Puts every due time of a job up to now on record, and saves when to look at it next. */
 void fire_job(Turn *turn, JobRecord *record);
 
-/* Does so for up to `limit` of the jobs that were due by `until`, and says how many there were. */
-int64_t fire_due_jobs(Turn *turn, DulyTime until, int64_t limit);
-
 /* For whoever is about to change what due times mean: those that are owed go by the old rules. */
 void fire_all_due_jobs(Turn *turn);
 

@@ -1,12 +1,14 @@
 #include "engine/step.h"
 
 #include "engine/claim.h"
+#include "engine/ending.h"
 #include "engine/expectations.h"
 #include "engine/fire.h"
 #include "engine/pace.h"
 #include "engine/presence.h"
 #include "engine/recover.h"
 #include "engine/reschedule.h"
+#include "engine/shortcut.h"
 #include "store/queue.h"
 #include "store/runs.h"
 
@@ -148,8 +150,12 @@ static void store_calls(Engine *engine, Step *step, GHashTable *slots_used)
 {
     GHashTableIter iterator;
     g_hash_table_iter_init(&iterator, engine->calls);
-    for (void *call; g_hash_table_iter_next(&iterator, NULL, &call);)
+    int ended_count = 0;
+    for (void *call; g_hash_table_iter_next(&iterator, NULL, &call);) {
         ((Call *)call)->fenced = true;
+        ended_count += ((Call *)call)->ended;
+    }
+    step->turn.files_later = ended_count > MAX_FILED_AT_ONCE;
 
     for (guint i = 0; i < step->claims->len; i++) {
         const Claim *claim = step->claims->pdata[i];
@@ -196,7 +202,7 @@ static bool takes_work(const Engine *engine, const Step *step)
             step->reading.after_us < step->pace.tick_ends_us);
 }
 
-static void fire(Engine *engine, Step *step)
+static void tidy_up(const Engine *engine, Step *step)
 {
     Turn *turn = &step->turn;
     if (!engine->zones_checked_us ||
@@ -206,26 +212,35 @@ static void fire(Engine *engine, Step *step)
         claim_clear_lock_lines(turn);
         turn->left_unfiled |= store_runs_count_unfiled(turn->db, 1) > 0;
     }
-    if (fires(engine) && takes_work(engine, step))
-        step->has_more |= fire_due_jobs(turn, fires_until(engine, step), FIRE_BATCH) == FIRE_BATCH;
 }
 
-static void claim(Engine *engine, Step *step, GHashTable *slots_used)
+static void fire(Engine *engine, Step *step, Claiming *claiming)
 {
     Turn *turn = &step->turn;
-    g_autoptr(GPtrArray) calls = g_ptr_array_new();
-    Claiming claiming = {&engine->options,
-                         engine->executor,
-                         slots_used,
-                         engine->calls_given,
-                         calls,
-                         .takes_none = !takes_work(engine, step)};
+    int64_t limit = FIRE_BATCH;
+    if (crowd_is_passing(&engine->crowd, turn)) {
+        crowd_fire_outsiders(&engine->crowd, turn);
+        limit = MIN(limit, claim_free_slots(turn, claiming, engine->crowd.group));
+    } else if (engine->crowd.due_at <= turn->now) {
+        crowd_clear(&engine->crowd);
+    }
+    g_autoptr(GPtrArray) due =
+        store_jobs_due(turn->db, MIN(fires_until(engine, step), turn->now), limit);
+    shortcut_fire(turn, claiming, due);
+    step->has_more |= due->len == FIRE_BATCH;
+}
+
+static void fire_and_claim(Engine *engine, Step *step, Claiming *claiming)
+{
+    Turn *turn = &step->turn;
     step->has_more |= !claim_wake_runs(turn);
-    claim_runs(turn, &claiming);
-    step->has_more |= claiming.unfinished || turn->asked_to_stop;
-    turn->notify |= claiming.left_ready && step->processes->len > 1;
-    for (guint i = 0; i < calls->len; i++) {
-        Call *call = calls->pdata[i];
+    if (fires(engine) && !claiming->takes_none)
+        fire(engine, step, claiming);
+    claim_runs(turn, claiming);
+    step->has_more |= claiming->unfinished || turn->asked_to_stop;
+    turn->notify |= claiming->left_ready && step->processes->len > 1;
+    for (guint i = 0; i < claiming->calls->len; i++) {
+        Call *call = claiming->calls->pdata[i];
         g_hash_table_insert(engine->calls, &call->run->token, call);
     }
 }
@@ -269,9 +284,26 @@ static void renew(Engine *engine, Step *step)
     step->wake_at = MIN(step->wake_at, step->turn.now + period_us - age_us);
 }
 
+/* When to look at the jobs that are next due. A few are not worth waking early for. */
+static DulyTime plan_firing(Engine *engine, Step *step, const Claiming *claiming, DulyTime due_at)
+{
+    Turn *turn = &step->turn;
+    Crowd *crowd = &engine->crowd;
+    if (step->pace.interval_us != INTERVAL_EXACT)
+        return pace_check_for(step->pace.interval_us, due_at);
+    if (due_at <= turn->now) {
+        bool awaits_slot =
+            crowd_is_passing(crowd, turn) && claim_free_slots(turn, claiming, crowd->group) == 0;
+        return awaits_slot ? crowd->due_at + CROWD_PATIENCE_US : due_at;
+    }
+    bool is_crowd_near = due_at - CROWD_LEAD_US < step->wake_at &&
+                         store_jobs_count_due(turn->db, due_at, CROWD_MIN_JOBS) == CROWD_MIN_JOBS;
+    return is_crowd_near ? crowd_prepare(crowd, turn, claiming, due_at) : due_at;
+}
+
 /* Expectations are looked at only when this shows one to be due, which spares most turns a query.
  */
-static void plan_wake(const Engine *engine, Step *step)
+static void plan_wake(Engine *engine, Step *step, const Claiming *claiming)
 {
     NextEvents next = store_queue_next_events(step->turn.db);
     step->wake_at = MIN(step->wake_at, next.wake_at);
@@ -283,8 +315,10 @@ static void plan_wake(const Engine *engine, Step *step)
     } else if (fires(engine)) {
         step->wake_at = MIN(step->wake_at, next.look_at);
     }
-    if (fires(engine) && step->pace.interval_us != INTERVAL_OFF)
-        step->wake_at = MIN(step->wake_at, pace_check_for(step->pace.interval_us, next.due_at));
+    if (fires(engine) && step->pace.interval_us != INTERVAL_OFF) {
+        DulyTime fire_at = plan_firing(engine, step, claiming, next.due_at);
+        step->wake_at = MIN(step->wake_at, fire_at);
+    }
 }
 
 bool step_transact(Engine *engine, Step *step, GError **error)
@@ -306,10 +340,17 @@ bool step_transact(Engine *engine, Step *step, GError **error)
     g_autoptr(GHashTable) slots_used = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     store_calls(engine, step, slots_used);
     g_hash_table_foreach_remove(engine->calls, take_back_if_unclaimed, engine->calls_given);
-    fire(engine, step);
-    claim(engine, step, slots_used);
+    tidy_up(engine, step);
+    g_autoptr(GPtrArray) calls = g_ptr_array_new();
+    Claiming claiming = {&engine->options,
+                         engine->executor,
+                         slots_used,
+                         engine->calls_given,
+                         calls,
+                         .takes_none = !takes_work(engine, step)};
+    fire_and_claim(engine, step, &claiming);
     file_runs(engine, step);
     renew(engine, step);
-    plan_wake(engine, step);
+    plan_wake(engine, step, &claiming);
     return turn_commit(turn, error);
 }

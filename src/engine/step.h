@@ -1,7 +1,7 @@
 /* The transaction at the heart of engine_step, and the state that it works from. For engine.c. */
 #pragma once
 
-#include "engine/engine.h"
+#include "engine/crowd.h"
 
 /* How long after a burst its runs are filed. */
 #define FILE_DELAY_US DULY_SECOND
@@ -35,6 +35,7 @@ struct Engine {
     GHashTable *calls;       /* by token */
     GHashTable *calls_given; /* see Claiming */
     char *abort_reason;
+    Crowd crowd;
     bool wants_tick;
 
     /* As of the last step that was committed. Times are the store's. */

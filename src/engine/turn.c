@@ -65,6 +65,7 @@ static void end(Turn *turn, bool committed)
     if (!committed)
         catalog_forget(turn->catalog);
     g_clear_pointer(&turn->takers, g_ptr_array_unref);
+    g_clear_pointer(&turn->jobs_behind, g_strfreev);
     turn->db = NULL;
 }
 

@@ -27,6 +27,8 @@ typedef struct {
     SendmailCheck has_sendmail_for; /* or NULL if it has none */
 } Scheduler;
 
+typedef struct Shortcut Shortcut;
+
 /* Who asked for a turn, and how. The members are those of an AuditEntry. */
 typedef struct {
     const char *name, *via, *origin;
@@ -47,11 +49,14 @@ typedef struct {
     bool is_page_request;   /* likewise */
     bool notify;            /* other processes should look at the store after the commit */
     int ended_count;
+    bool files_later; /* it will end so many runs that none is filed at once */
     bool left_unfiled;
     bool asked_to_stop;    /* a running run has been given a `stop_reason` */
     bool awaits_leftovers; /* a dead neighbour's work is still being ended */
     GPtrArray *news;       /* if set, gets a copy of each run that stops running or ends */
     GPtrArray *takers;     /* see turn_takers */
+    char **jobs_behind;    /* see ending_make_way */
+    Shortcut *shortcut;    /* if set, is offered each new run */
 } Turn;
 
 bool turn_begin(Turn *turn, const Scheduler *scheduler, DbAccess access, GError **error);

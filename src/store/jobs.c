@@ -116,6 +116,21 @@ GPtrArray *store_jobs_due(Db *db, DulyTime until, int64_t limit)
                        DB_ARGS(DB_INT(until), DB_INT(limit)));
 }
 
+GPtrArray *store_jobs_due_at(Db *db, DulyTime due_at, int64_t after_id, int64_t limit)
+{
+    return select_jobs(
+        db, SELECT_JOBS "WHERE next_due_at = $1 AND id > $2 ORDER BY next_due_at, id LIMIT $3",
+        DB_ARGS(DB_INT(due_at), DB_INT(after_id), DB_INT(limit)));
+}
+
+int64_t store_jobs_count_due(Db *db, DulyTime until, int64_t at_most)
+{
+    return db_query_integer(db,
+                            "SELECT count(*) FROM (SELECT 1 FROM job WHERE next_due_at <= $1"
+                            " ORDER BY next_due_at LIMIT $2) AS due",
+                            DB_ARGS(DB_INT(until), DB_INT(at_most)), 0);
+}
+
 GPtrArray *store_jobs_at_boot(Db *db)
 {
     return select_jobs(db, SELECT_JOBS "WHERE at_boot = 1 ORDER BY id", DB_NO_ARGS);
@@ -188,19 +203,19 @@ void store_jobs_save_schedule(Db *db, const JobRecord *record)
     const char *sql = columns_sql(&cache, "UPDATE job SET (" SCHEDULE_SQL ") = (%s) WHERE id = $1",
                                   2, SCHEDULE_COUNT + 1);
     DbValue values[COLUMNS_MAX];
-    db_execute(db, sql, bind_row(record, SCHEDULE_COUNT, values));
+    db_defer(db, sql, bind_row(record, SCHEDULE_COUNT, values));
 }
 
 void store_jobs_note_run(Db *db, const char *name, int64_t run_id, DulyTime success_at,
                          DulyTime success_end_at)
 {
-    db_execute(db,
-               "UPDATE job SET last_run_id = $2, last_success_at ="
-               " CASE WHEN last_success_at < $3 THEN $3 ELSE last_success_at END,"
-               " last_fell_short = CASE WHEN $4 > 0 THEN 0 ELSE 1 END,"
-               " last_success_end_at = CASE WHEN $4 > 0 THEN $4 ELSE last_success_end_at END WHERE "
-               "name = $1",
-               DB_ARGS(DB_TEXT(name), DB_INT(run_id), DB_INT(success_at), DB_INT(success_end_at)));
+    db_defer(db,
+             "UPDATE job SET last_run_id = $2, last_success_at ="
+             " CASE WHEN last_success_at < $3 THEN $3 ELSE last_success_at END,"
+             " last_fell_short = CASE WHEN $4 > 0 THEN 0 ELSE 1 END,"
+             " last_success_end_at = CASE WHEN $4 > 0 THEN $4 ELSE last_success_end_at END WHERE "
+             "name = $1",
+             DB_ARGS(DB_TEXT(name), DB_INT(run_id), DB_INT(success_at), DB_INT(success_end_at)));
 }
 
 void store_jobs_remove(Db *db, const char *name)

@@ -4,17 +4,18 @@
 
 /* `id + 0` keeps a planner from walking the whole history for the sake of its order. */
 
-/* One index probe for each lane, however long the lanes are. */
+/* The values of `column` among the runs in `stage`, in order: one index probe for each value,
+ * however many runs share it. */
+#define SELECT_DISTINCT(column, stage)                                                             \
+    "WITH RECURSIVE found (name) AS ("                                                             \
+    " SELECT min(" column ") FROM run WHERE stage = '" stage "' UNION ALL"                         \
+    " SELECT (SELECT min(" column ") FROM run WHERE stage = '" stage "' AND " column " > name)"    \
+    " FROM found WHERE name IS NOT NULL)"                                                          \
+    " SELECT name FROM found WHERE name IS NOT NULL"
+
 char **store_queue_lanes(Db *db)
 {
-    return db_query_texts(
-        db,
-        "WITH RECURSIVE lanes (name) AS ("
-        " SELECT min(lane) FROM run WHERE stage = 'ready' UNION ALL"
-        " SELECT (SELECT min(lane) FROM run WHERE stage = 'ready' AND lane > name)"
-        " FROM lanes WHERE name IS NOT NULL)"
-        " SELECT name FROM lanes WHERE name IS NOT NULL",
-        DB_NO_ARGS);
+    return db_query_texts(db, SELECT_DISTINCT("lane", "ready"), DB_NO_ARGS);
 }
 
 void candidate_free(Candidate *candidate)
@@ -91,6 +92,12 @@ GPtrArray *store_queue_claims(Db *db)
     return claims;
 }
 
+int64_t store_queue_count_claims(Db *db, int64_t first_run_id)
+{
+    return db_query_integer(db, "SELECT count(*) FROM run WHERE stage = 'running' AND id >= $1",
+                            DB_ARGS(DB_INT(first_run_id)), 0);
+}
+
 void store_queue_suspect(Db *db, int64_t run_id, DulyTime now)
 {
     db_execute(db, "UPDATE run SET suspected_at = $2 WHERE id = $1",
@@ -151,6 +158,12 @@ NextEvents store_queue_next_events(Db *db)
     return next;
 }
 
+char **store_queue_jobs_behind(Db *db, int64_t limit)
+{
+    return db_query_texts(db, SELECT_DISTINCT("job", "behind_run") " LIMIT $1",
+                          DB_ARGS(DB_INT(limit)));
+}
+
 void store_queue_pass_turn(Db *db, const Run *run)
 {
     db_execute(db,
@@ -180,12 +193,12 @@ void store_queue_rewind(Db *db, int64_t step_us)
 
 void store_queue_save_progress(Db *db, const Run *run)
 {
-    db_execute(db,
-               "UPDATE run SET message = $2, progress_done = $3, progress_total = $4,"
-               " chunk_counts = $5, error_count = $6, log_size = $7 WHERE id = $1",
-               DB_ARGS(DB_INT(run->id), DB_TEXT(run->message), DB_INT(run->progress_done),
-                       DB_INT(run->progress_total), DB_TEXT(run->chunk_counts),
-                       DB_INT(run->error_count), DB_INT(run->log_size)));
+    db_defer(db,
+             "UPDATE run SET message = $2, progress_done = $3, progress_total = $4,"
+             " chunk_counts = $5, error_count = $6, log_size = $7 WHERE id = $1",
+             DB_ARGS(DB_INT(run->id), DB_TEXT(run->message), DB_INT(run->progress_done),
+                     DB_INT(run->progress_total), DB_TEXT(run->chunk_counts),
+                     DB_INT(run->error_count), DB_INT(run->log_size)));
 }
 
 void store_locks_join(Db *db, const char *name, int64_t ticket, int64_t run_id)

@@ -32,6 +32,7 @@ typedef struct {
 } Claim;
 
 GPtrArray *store_queue_claims(Db *db);
+int64_t store_queue_count_claims(Db *db, int64_t first_run_id);
 void store_queue_suspect(Db *db, int64_t run_id, DulyTime now);
 
 /* Arrays of Run. */
@@ -60,6 +61,9 @@ typedef struct {
 } NextEvents;
 
 NextEvents store_queue_next_events(Db *db);
+
+/* Up to `limit` of the jobs that have a run waiting behind another. */
+char **store_queue_jobs_behind(Db *db, int64_t limit);
 
 /* Makes the oldest run that waits behind another of its job ready. */
 void store_queue_pass_turn(Db *db, const Run *run);

@@ -167,6 +167,7 @@ static const char VERSION_2[] =
     "UPDATE job SET last_fell_short = 1"
     "  WHERE (SELECT state FROM run WHERE run.id = last_run_id) <> 'succeeded';"
     "ALTER TABLE expectation ADD COLUMN was_unmet INTEGER NOT NULL DEFAULT 1;"
+    "CREATE INDEX run_behind ON run (job) WHERE stage = 'behind_run';"
     "ALTER TABLE process ADD COLUMN offer_id INTEGER NOT NULL DEFAULT 0;"
     "CREATE TABLE worker_call ("
     "  run_id INTEGER PRIMARY KEY, started_at INTEGER NOT NULL, last_report INTEGER NOT NULL,"

@@ -9,13 +9,15 @@ StoreHead store_head_read(Db *db)
     db_query(db,
              "SELECT generation, last_run_id, last_ticket, clock_at, paused_until, version,"
              " (SELECT min(id) FROM inbox), (SELECT max(id) FROM trouble),"
-             " coalesce((SELECT min(send_at) FROM recipient), $1) FROM duly_store",
+             " coalesce((SELECT min(send_at) FROM recipient), $1),"
+             " (SELECT min(job) FROM run WHERE stage = 'behind_run') FROM duly_store",
              DB_ARGS(DB_INT(DULY_NEVER)));
     while (db_next_row(db)) {
         head = (StoreHead){db_integer(db, 0), db_integer(db, 1), db_integer(db, 2),
                            db_integer(db, 3), db_integer(db, 4), db_integer(db, 6) != 0};
         head.last_trouble_id = db_integer(db, 7);
         head.notices_at = db_integer(db, 8);
+        head.has_runs_behind = db_text(db, 9);
         version = db_integer(db, 5);
     }
     schema_check_version(db, version);

@@ -14,6 +14,7 @@ typedef struct {
     bool has_requests; /* in the inbox; read only */
 
     /* Read from their tables, and never written. */
+    bool has_runs_behind; /* STAGE_BEHIND_RUN */
     int64_t last_trouble_id;
     DulyTime notices_at; /* when a notice is next to be sent, or DULY_NEVER */
 } StoreHead;

@@ -1,5 +1,5 @@
 programs = ['due_times', 'edits', 'faults', 'queues', 'results', 'sqlite_faults', 'upkeep', 'zones']
-programs += ['notices', 'offers']
+programs += ['bursts', 'notices', 'offers']
 support = files('rig/database.c', 'rig/link.c', 'rig/node.c', 'rig/operator.c', 'rig/rig.c',
                 'rig/story.c', 'rig/work.c')
 

@@ -36,6 +36,7 @@ static void run_queries(Db *db, bool is_strict)
     CHECK(store_queue_next_events(db));
     CHECK(store_worker_calls_prune(db));
     CHECK(store_queue_started_id(db, "rare"));
+    CHECK(g_strfreev(store_queue_jobs_behind(db, 3)));
     CHECK(store_queue_pass_turn(db, run));
     CHECK(store_queue_reopen(db, STAGE_PAUSED, "rare"));
     CHECK(store_locks_leave(db, 1));
@@ -46,6 +47,9 @@ static void run_queries(Db *db, bool is_strict)
     CHECK(store_runs_usual_duration_us(db, "rare"));
     CHECK(g_ptr_array_unref(store_runs_list(db, &of_job)));
     CHECK(g_ptr_array_unref(store_jobs_due(db, DULY_NEVER, 3)));
+    CHECK(g_ptr_array_unref(store_jobs_due_at(db, 4, 0, 3)));
+    CHECK(store_jobs_count_due(db, DULY_NEVER, 3));
+    CHECK(store_queue_count_claims(db, 30000));
     CHECK(g_ptr_array_unref(store_jobs_broken(db)));
     CHECK(job_record_free(store_jobs_find(db, "job7")));
     CHECK(store_pruning_id_behind(db, "rare", 5));
