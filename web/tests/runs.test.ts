@@ -186,7 +186,6 @@ test('the history is filtered and downloaded, and leads to a job and its changes
   await page.getByRole('alert').getByText('is later than').waitFor();
   await button(page, 'Clear filters').click();
   await page.getByLabel('Job', { exact: true }).fill('bad');
-  await page.keyboard.press('Enter');
   await lists('Failed');
   await page.getByText(MARKUP).waitFor();
   await checkAccessibility(page);

@@ -54,9 +54,9 @@ export function Actions({ job }: { job: WholeJob }) {
           Dry run
         </ActionButton>
       )}
-      {canDefine && !job.source && (
-        <LinkButton icon="edit" to={path`/jobs/${job.name}/edit`}>
-          Edit
+      {canDefine && (
+        <LinkButton icon={job.source ? 'file' : 'edit'} to={path`/jobs/${job.name}/edit`}>
+          {job.source ? 'Definition' : 'Edit'}
         </LinkButton>
       )}
       <More job={job} />

@@ -188,7 +188,7 @@ export function More({ job }: { job: WholeJob }) {
       label: 'Duplicate',
       hint: 'Start a new job from this one',
       icon: 'copy',
-      choose: () => navigate(`/new${queryString({ copy: job.name })}`),
+      choose: () => navigate(`/new${queryString({ from: job.name })}`),
     },
     canDefine &&
       !job.source && {

@@ -17,7 +17,14 @@ function OnOff({ job }: { job: WholeJob }) {
       () => api.post(path`/jobs/${job.name}/${isOn ? 'enable' : 'disable'}`),
       `${job.name} is switched ${isOn ? 'on' : 'off'}.`,
     );
-  return <Switch label="Switched on" checked={job.enabled} onChange={change} />;
+  return (
+    <>
+      <span class="muted" aria-hidden="true">
+        {job.enabled ? 'On' : 'Off'}
+      </span>
+      <Switch label="Switched on" hideLabel checked={job.enabled} onChange={change} />
+    </>
+  );
 }
 
 export function Schedule({ job, next }: { job: WholeJob; next: Timestamp[] | undefined }) {

@@ -21,6 +21,12 @@ const HEADLINES: Partial<Record<RunState, string>> = {
 export function Outcome({ run }: { run: WholeRun }) {
   const { tone, icon } = RUN_STATES[run.state];
   const message = run.message ?? run.errors[0];
+  if (run.dry_run && run.state === 'succeeded')
+    return (
+      <Notice tone="busy" icon="flask" title="A dry run: it shows what a real run would do">
+        <p class="run-message">{message}</p>
+      </Notice>
+    );
   if (!message) return null;
   return (
     <Notice tone={tone} icon={icon} title={HEADLINES[run.state]}>

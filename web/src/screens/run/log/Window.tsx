@@ -69,6 +69,8 @@ export function Window({ text, place, pattern, current, onMove, onTop, onHome }:
       frame.scrollTop = wantedTop(frame);
     [shown.current, drawn.current] = [place, from];
     noteAnchor(frame);
+    // A tail that is all one progress bar leaves nothing to scroll.
+    if (frame.scrollHeight <= frame.clientHeight) onTop();
   });
 
   function onScroll({ currentTarget: frame }: { currentTarget: HTMLElement }) {

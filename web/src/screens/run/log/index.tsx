@@ -113,7 +113,7 @@ function absence({ finished_at, output_bytes }: Run): string {
 
 export function Log({ run }: { run: Run }) {
   const reader = useLog(run);
-  const hasRows = reader.text.end > reader.text.first;
+  const hasRows = reader.text.position > 0;
   function nothing() {
     if (reader.error) return <ErrorState error={reader.error} />;
     return reader.version || !run.output_bytes ? (
