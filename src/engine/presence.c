@@ -1,5 +1,6 @@
 #include "engine/presence.h"
 
+#include "engine/pace.h"
 #include "store/offers.h"
 
 int64_t app_presence_us(const Settings *settings)
@@ -31,6 +32,14 @@ static void add_applications(Turn *turn)
     }
 }
 
+static bool takes_work(const Turn *turn, const Process *process)
+{
+    bool is_off = process->role == ROLE_SERVICE &&
+                  turn->catalog->settings.service_interval_us == INTERVAL_OFF;
+    return !process->draining && !is_off && process->role != ROLE_WAIT &&
+           process_is_live(turn, process);
+}
+
 GPtrArray *turn_takers(Turn *turn)
 {
     if (turn->takers)
@@ -38,7 +47,7 @@ GPtrArray *turn_takers(Turn *turn)
     turn->takers = store_processes_list(turn->db);
     for (guint i = turn->takers->len; i-- > 0;) {
         Process *process = turn->takers->pdata[i];
-        if (process->draining || process->role == ROLE_WAIT || !process_is_live(turn, process))
+        if (!takes_work(turn, process))
             g_ptr_array_remove_index(turn->takers, i);
         else
             store_offers_fill(turn->db, process);
@@ -65,6 +74,33 @@ bool turn_has_scheduler(Turn *turn)
         if (((const Process *)takers->pdata[i])->role != ROLE_WORKER)
             return true;
     return false;
+}
+
+static int64_t allowance_us(const Process *taker, const Settings *settings)
+{
+    int64_t interval_us = pace_interval_us(taker->role, settings);
+    if (interval_us != INTERVAL_OFF)
+        return time_add(OVERDUE_US, MAX(interval_us, 0));
+    return taker->role == ROLE_APP ? app_presence_us(settings) : TICK_PRESENCE_US;
+}
+
+int64_t turn_overdue_after_us(Turn *turn)
+{
+    const GPtrArray *takers = turn_takers(turn);
+    int64_t least_us = turn_has_scheduler(turn) ? turn->now : OVERDUE_US;
+    for (guint i = 0; i < takers->len; i++) {
+        const Process *taker = takers->pdata[i];
+        if (taker->role != ROLE_WORKER)
+            least_us = MIN(least_us, allowance_us(taker, &turn->catalog->settings));
+    }
+    return least_us;
+}
+
+const char *turn_explain_no_scheduler(const Turn *turn)
+{
+    return turn->catalog->settings.service_interval_us == INTERVAL_OFF
+               ? "service.interval is 0, and no tick or application is at work"
+               : "no `duly serve` or `duly tick` is running";
 }
 
 bool presence_join(Turn *turn, const Process *self, const GPtrArray *processes, GError **error)

@@ -20,13 +20,21 @@ bool process_is_neighbour(const Turn *turn, const Process *process);
 /* Seen lately and, if it is a neighbour, not dead. */
 bool process_is_live(const Turn *turn, const Process *process);
 
-/* The processes that take new work: the live ones that are not draining and, with the id 0, one for
- * each node that ticks and each application that checks. They have their offers. Borrowed from the
- * turn. */
+/* The processes that take new work: the live ones that are not draining or off and, with the id 0,
+ * one for each node that ticks and each application that checks. They have their offers. Borrowed
+ * from the turn. */
 GPtrArray *turn_takers(Turn *turn);
 
 /* Whether one of them fires due times, which workers do not. */
 bool turn_has_scheduler(Turn *turn);
+
+/* How late a due time may be before it means that scheduling has stopped: a little more than the
+ * wait for the next check of the taker that checks most often. */
+#define OVERDUE_US (15 * DULY_SECOND)
+int64_t turn_overdue_after_us(Turn *turn);
+
+/* For when there is no scheduler: "no `duly serve` or `duly tick` is running", or the like. */
+const char *turn_explain_no_scheduler(const Turn *turn);
 
 /* Writes `self` and its offer into the store, unless a live process on another host has its node's
  * name. */

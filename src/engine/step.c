@@ -88,6 +88,8 @@ static bool begin(Engine *engine, Step *step, GError **error)
     step->turn.is_page_request = engine->options.is_page_request ||
                                  (engine->process->role == ROLE_APP &&
                                   step->turn.catalog->settings.app_mode == APP_MODE_REQUEST);
+    /* Checks this rare would miss due times by design, so they are as lenient as a page request. */
+    step->turn.is_page_request |= step->pace.interval_us >= JOB_DEFAULT_GRACE_US;
     engine->options.process.lacks_key = lacks_key(engine->executor, step->turn.catalog);
     return true;
 }

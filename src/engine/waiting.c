@@ -1,18 +1,23 @@
 #include "engine/waiting.h"
 
 #include "base/duration.h"
+#include "engine/pace.h"
 #include "engine/presence.h"
 #include "store/offers.h"
 #include "store/queue.h"
 
-static char *explain_misfit(const Lane *lane, LaneFit fit)
+static char *explain_misfit(const Turn *turn, const Lane *lane, LaneFit fit)
 {
     if (fit == FIT_NO_KEY)
         return g_strdup("a node that has the key to the store's secrets");
     if (fit == FIT_WRONG_GROUP)
         return g_strdup_printf("a process that serves the group \"%s\"", lane->group);
     if (fit == FIT_WRONG_EXECUTOR)
-        return g_strdup("a service (executor: service), and none is running");
+        return g_strconcat("a service (executor: service), and ",
+                           turn->catalog->settings.service_interval_us == INTERVAL_OFF
+                               ? "service.interval is 0"
+                               : "none is running",
+                           NULL);
     if (*lane->node)
         return g_strdup_printf("the node \"%s\", which is not live", lane->node);
     return g_strdup_printf("a live node that matches its hosts (%s)", lane->hosts);
@@ -50,9 +55,10 @@ static char *explain_absent_application(Turn *turn, const Lane *lane)
 }
 
 /* Whether a taker starts runs as soon as it has a slot, and not at its next check. */
-static bool is_attentive(const Process *taker)
+static bool is_attentive(const Turn *turn, const Process *taker)
 {
-    return taker->id && taker->role != ROLE_TICK;
+    return taker->id && (taker->role == ROLE_WORKER ||
+                         pace_interval_us(taker->role, &turn->catalog->settings) != INTERVAL_OFF);
 }
 
 /* The taker that fits best, an attentive one before others; NULL if there is none. */
@@ -64,7 +70,8 @@ static const Process *best_taker(Turn *turn, const Lane *lane, LaneFit *best)
     for (guint i = 0; i < takers->len; i++) {
         const Process *taker = takers->pdata[i];
         LaneFit fit = lane_fit(lane, taker, &turn->catalog->settings);
-        if (!found || fit > *best || (fit == *best && is_attentive(taker) > is_attentive(found))) {
+        if (!found || fit > *best ||
+            (fit == *best && is_attentive(turn, taker) > is_attentive(turn, found))) {
             found = taker;
             *best = fit;
         }
@@ -80,11 +87,11 @@ char *waiting_find_lack(Turn *turn, const Lane *lane)
         return NULL;
     if (lane_needs_app(lane))
         return best <= FIT_NOT_OFFERED ? explain_absent_application(turn, lane)
-                                       : explain_misfit(lane, best);
+                                       : explain_misfit(turn, lane, best);
     if (turn_has_scheduler(turn) ||
         (lane->executor == EXECUTOR_SERVICE && turn->catalog->settings.use_service))
-        return explain_misfit(lane, best);
-    return *lane->node || *lane->hosts ? explain_misfit(lane, FIT_WRONG_HOST) : NULL;
+        return explain_misfit(turn, lane, best);
+    return *lane->node || *lane->hosts ? explain_misfit(turn, lane, FIT_WRONG_HOST) : NULL;
 }
 
 static char *explain_ready(Turn *turn, const Run *run)
@@ -94,14 +101,18 @@ static char *explain_ready(Turn *turn, const Run *run)
     const Process *taker = best_taker(turn, &lane, &fit);
     if (fit != FIT_GOOD) {
         char *lack = waiting_find_lack(turn, &lane);
-        return lack ? lack : g_strdup("a scheduler: no `duly serve` or `duly tick` is running");
+        return lack ? lack : g_strconcat("a scheduler: ", turn_explain_no_scheduler(turn), NULL);
     }
-    if (is_attentive(taker))
+    if (is_attentive(turn, taker))
         return g_strdup_printf(
             "a free slot in the group \"%s\" (%" G_GINT64_FORMAT " on %s)", lane.group,
             catalog_group_slots(turn->catalog, lane.group, taker->slots), taker->node);
     if (taker->role == ROLE_APP)
-        return g_strconcat("the next check of the application on ", taker->node, NULL);
+        return g_strconcat("the next check of the application on ", taker->node,
+                           turn->catalog->settings.app_interval_us == INTERVAL_OFF
+                               ? ", but app.interval is 0"
+                               : "",
+                           NULL);
     return g_strconcat("the next tick", *lane.node ? " on " : "", lane.node, NULL);
 }
 

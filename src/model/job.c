@@ -4,8 +4,6 @@
 
 #include <string.h>
 
-#define DEFAULT_GRACE_US (10 * DULY_MINUTE)
-
 /* A job and what it owns, in one allocation. */
 typedef struct {
     Job job;
@@ -91,7 +89,7 @@ static void fill_dependent_defaults(Job *job)
     if (job->has_default_grace)
         job->grace_us = timetable_traits(job->timetable) & SCHEDULE_PATIENT && !job->is_ping
                             ? DULY_FOREVER
-                            : DEFAULT_GRACE_US;
+                            : JOB_DEFAULT_GRACE_US;
     if (job->is_ping) {
         job->overlap = OVERLAP_ALLOW;
         job->run_on_all = job->can_dry_run = false;
@@ -146,7 +144,8 @@ Job *job_parse_draft(const char *name, const json_t *definition, const JobContex
     return read_job(name, definition, context, problems, true);
 }
 
-Job *job_parse_quietly(const char *name, const json_t *definition, const JobContext *context, GError **error)
+Job *job_parse_quietly(const char *name, const json_t *definition, const JobContext *context,
+                       GError **error)
 {
     g_autoptr(GPtrArray) problems = problems_new();
     Job *job = job_parse(name, definition, context, problems);

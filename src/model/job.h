@@ -35,6 +35,8 @@
 /* All of Job.app_values, which goes into the same index. */
 #define JOB_MAX_APP_VALUES 250
 
+#define JOB_DEFAULT_GRACE_US (10 * DULY_MINUTE)
+
 #define JOB_DEFAULT_GROUP "default"
 #define JOB_DATA_GROUP "data" /* of exports, imports and backups */
 
@@ -187,7 +189,7 @@ typedef struct {
         TextOrSecret password;
     } as;
     const char *app_values; /* the names in its ${app.NAME}, separated by spaces; or NULL */
-    bool needs_filling; /* by app_values_fill, before each call */
+    bool needs_filling;     /* by app_values_fill, before each call */
     const char *user, *dir, *input, *shell; /* or NULL; `input` is the key `stdin` */
     Remote remote;                          /* an import's source or an export's target */
     json_t *env;                            /* names to text or secrets, in order, or NULL */
@@ -202,7 +204,7 @@ typedef struct {
     Zones *zones;
     const char *default_zone;
     const json_t *declared; /* see declared_of_kind; or NULL */
-    const Job *unfilled; /* set by app_values_fill: the text has no values left in it */
+    const Job *unfilled;    /* set by app_values_fill: the text has no values left in it */
 } JobContext;
 
 /* Checks `definition` and appends every problem with it. NULL if any is an error. A schedule that
@@ -215,9 +217,9 @@ Job *job_parse(const char *name, const json_t *definition, const JobContext *con
 Job *job_parse_draft(const char *name, const json_t *definition, const JobContext *context,
                      GPtrArray *problems);
 
-
 /* Likewise, with only the first error. */
-Job *job_parse_quietly(const char *name, const json_t *definition, const JobContext *context, GError **error);
+Job *job_parse_quietly(const char *name, const json_t *definition, const JobContext *context,
+                       GError **error);
 
 Job *job_ref(Job *job);
 void job_unref(Job *job);

@@ -17,7 +17,7 @@ static const char *standstill(Turn *turn)
         is_served |= process->role == ROLE_SERVICE && process_is_live(turn, process);
     }
     if (turn->head.paused_until <= turn->now &&
-        store_jobs_any_overdue(turn->db, turn->now, turn->now - OVERDUE_US))
+        store_jobs_any_overdue(turn->db, turn->now, turn->now - turn_overdue_after_us(turn)))
         return "scheduling is not advancing";
     return is_served ? NULL : "no service is scheduling";
 }
@@ -45,7 +45,7 @@ static void add_number(GString *text, const char *name, const char *help, int64_
 
 static void add_totals(GString *text, Turn *turn)
 {
-    JobCounts jobs = store_jobs_count(turn->db, turn->now, turn->now - OVERDUE_US);
+    JobCounts jobs = store_jobs_count(turn->db, turn->now, turn->now - turn_overdue_after_us(turn));
     QueueCounts runs = store_queue_count(turn->db);
     add_number(text, "scheduling", "Whether scheduling advances.", !standstill(turn));
     add_number(text, "paused", "Whether everything is paused.",

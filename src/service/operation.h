@@ -6,9 +6,6 @@
 /* A list comes in pages of at most this many, as {"items": [...], "next": CURSOR or null}. */
 #define PAGE_MAX_ITEMS 1000
 
-/* How late a due time may be before it means that scheduling has stopped. Ticks come less often. */
-#define OVERDUE_US (15 * DULY_SECOND)
-
 typedef struct {
     Service *service;
     Turn *turn;          /* committed afterwards, unless the operation fails or has ended it */

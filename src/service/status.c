@@ -71,10 +71,23 @@ json_t *nodes_list(const Request *request, GError **error G_GNUC_UNUSED)
 static const char *scheduling_of(Turn *turn)
 {
     const GPtrArray *takers = turn_takers(turn);
+    unsigned roles = 0;
     for (guint i = 0; i < takers->len; i++)
-        if (((const Process *)takers->pdata[i])->role == ROLE_SERVICE)
-            return "service";
-    return turn_has_scheduler(turn) ? "ticks" : "none";
+        roles |= 1U << ((const Process *)takers->pdata[i])->role;
+    if (roles & 1U << ROLE_SERVICE)
+        return "service";
+    if (roles & 1U << ROLE_APP)
+        return "application";
+    return roles & 1U << ROLE_TICK ? "ticks" : "none";
+}
+
+static const char *explain_overdue(Turn *turn)
+{
+    if (turn_has_scheduler(turn))
+        return "scheduling is not advancing";
+    return turn->catalog->settings.service_interval_us == INTERVAL_OFF
+               ? turn_explain_no_scheduler(turn)
+               : "nothing is scheduling";
 }
 
 static void find_broken_jobs(const Request *request, json_t *problems)
@@ -164,19 +177,15 @@ json_t *status_summarize(const Request *request, json_t *job_problems)
 {
     Turn *turn = request->turn;
     const char *scheduling = scheduling_of(turn);
-    int64_t allowance_us = g_str_equal(scheduling, "ticks") ? TICK_PRESENCE_US : OVERDUE_US;
-    JobCounts jobs = store_jobs_count(turn->db, turn->now, turn->now - allowance_us);
+    JobCounts jobs = store_jobs_count(turn->db, turn->now, turn->now - turn_overdue_after_us(turn));
     QueueCounts runs = store_queue_count(turn->db);
     bool is_paused = turn->head.paused_until > turn->now;
 
     g_autoptr(json_t) problems = json_array();
     if (jobs.overdue > 0 && !is_paused)
-        json_array_append_new(problems,
-                              json_sprintf("%" G_GINT64_FORMAT " job%s overdue: %s", jobs.overdue,
-                                           jobs.overdue == 1 ? " is" : "s are",
-                                           g_str_equal(scheduling, "none")
-                                               ? "nothing is scheduling"
-                                               : "scheduling is not advancing"));
+        json_array_append_new(
+            problems, json_sprintf("%" G_GINT64_FORMAT " job%s overdue: %s", jobs.overdue,
+                                   jobs.overdue == 1 ? " is" : "s are", explain_overdue(turn)));
     json_array_extend(problems, job_problems);
     find_abandoned_runs(turn, problems);
     handlers_find_problems(turn, problems);

@@ -1,5 +1,6 @@
 /* Why a job ran, did not run or is waiting, in a sentence or two. */
 #include "engine/fire.h"
+#include "engine/pace.h"
 #include "engine/presence.h"
 #include "engine/waiting.h"
 #include "service/views.h"
@@ -79,13 +80,36 @@ static bool say_newest(Why *why, DulyTime from, DulyTime to)
     return runs->len;
 }
 
-static const char *missing_scheduler(Why *why)
+/* When the first of the takers that keep time will find a due time; DULY_NEVER if there is none. */
+static DulyTime first_check_for(Turn *turn, DulyTime due_at)
 {
-    if (turn_has_scheduler(why->turn))
-        return "";
-    return why->job->executor == EXECUTOR_SERVICE && why->turn->catalog->settings.use_service
-               ? ", but no `duly serve` is running"
-               : ", but no `duly serve` or `duly tick` is running";
+    const GPtrArray *takers = turn_takers(turn);
+    DulyTime first = DULY_NEVER;
+    for (guint i = 0; i < takers->len; i++) {
+        const Process *taker = takers->pdata[i];
+        int64_t interval_us = pace_interval_us(taker->role, &turn->catalog->settings);
+        if (interval_us != INTERVAL_OFF)
+            first = MIN(first, pace_check_for(interval_us, due_at));
+    }
+    return first;
+}
+
+static void say_due(Why *why)
+{
+    Turn *turn = why->turn;
+    const Settings *settings = &turn->catalog->settings;
+    DulyTime due_at = why->record->next_due_at, check_at = first_check_for(turn, due_at);
+    const char *verb = due_at > turn->now ? "is next" : "was";
+    bool needs_service = why->job->executor == EXECUTOR_SERVICE && settings->use_service &&
+                         settings->service_interval_us != INTERVAL_OFF;
+    if (!turn_has_scheduler(turn))
+        say(why, "It %s due at %s, but %s", verb, WHEN(due_at),
+            needs_service ? "no `duly serve` is running" : turn_explain_no_scheduler(turn));
+    else if (check_at > due_at && check_at != DULY_NEVER)
+        say(why, "It %s due at %s, and the check for that is at %s", verb, WHEN(due_at),
+            WHEN(check_at));
+    else
+        say(why, "It %s due at %s", verb, WHEN(due_at));
 }
 
 static void say_future(Why *why)
@@ -101,8 +125,7 @@ static void say_future(Why *why)
     else if (paused_until > now)
         say(why, "%s is paused until %s", subject, WHEN(paused_until));
     else if (record->next_due_at != DULY_NEVER)
-        say(why, "It %s due at %s%s", record->next_due_at > now ? "is next" : "was",
-            WHEN(record->next_due_at), missing_scheduler(why));
+        say_due(why);
     else if (why->job->after_count > 0)
         say(why, "It runs after %s", why->job->after[0].job);
     else if (record->at_boot)
