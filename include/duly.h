@@ -19,7 +19,7 @@
  *             NULL. Running out of memory aborts the process.
  * Threads     Any thread may call any function at any time, except that nothing may use an object
  *             during or after the call that frees it. Handlers run on the library's threads,
- *             several at a time, with all signals blocked.
+ *             several at a time, with all signals blocked but those of faults, such as SIGSEGV.
  * The host    The library sets no signal handler and no variable of the environment, prints
  *             nothing, and waits only for processes that it started. Its descriptors close on exec.
  * fork        A Duly that is not started has no thread and carries no connection across a fork, so

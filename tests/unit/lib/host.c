@@ -82,7 +82,9 @@ static bool break_a_pipe(DulyRun *run G_GNUC_UNUSED, void *app G_GNUC_UNUSED)
     close(ends[0]);
     bool is_an_error = write(ends[1], "x", 1) < 0 && errno == EPIPE;
     close(ends[1]);
-    return is_an_error;
+    sigset_t mask;
+    pthread_sigmask(SIG_SETMASK, NULL, &mask);
+    return is_an_error && !sigismember(&mask, SIGSEGV);
 }
 
 static void signals_the_environment_and_children_stay_the_hosts(App *app)
@@ -201,6 +203,55 @@ static void a_child_of_one_that_is_started_can_only_poke_its_parent(App *app)
     g_assert_cmpint(app->calls, ==, 1);
 }
 
+static int count_sessions_here(void)
+{
+    int count = 0;
+    for (int fd = 0; fd < 256; fd++) {
+        struct stat status;
+        count += fd > STDERR_FILENO && fstat(fd, &status) == 0 && S_ISSOCK(status.st_mode);
+    }
+    return count;
+}
+
+static void count_trouble(const char *message G_GNUC_UNUSED, void *count)
+{
+    ++*(atomic_int *)count;
+}
+
+static void a_child_harms_no_connection_to_postgres(App *app)
+{
+    if (!g_getenv("DULY_TEST_POSTGRES")) {
+        g_test_skip("no PostgreSQL server");
+        return;
+    }
+    static atomic_int trouble_count;
+    int sessions = count_sessions_here();
+    duly_close(app->duly);
+    g_free(app->store);
+    app->store = g_strdup(g_getenv("DULY_TEST_POSTGRES"));
+    g_setenv("XDG_STATE_HOME", app->folder, TRUE);
+    app->duly = app_open(app);
+    ASSERT_OK(app, duly_on_trouble(app->duly, count_trouble, &trouble_count, &app->error));
+    g_assert_cmpint(count_sessions_here(), >, sessions);
+    pid_t child = fork();
+    if (child == 0)
+        _exit(count_sessions_here() != sessions);
+    await_success(child);
+
+    app_start_timer(app);
+    for (int i = 0; i < 5; i++) {
+        int64_t id = app_queue(app, "forked", COUNTED);
+        if ((child = fork()) == 0) {
+            duly_close(app->duly);
+            _exit(0);
+        }
+        await_success(child);
+        AWAIT(app_run_is(app, id, "succeeded"));
+    }
+    g_assert_cmpint(app->calls, ==, 5);
+    g_assert_cmpint(trouble_count, ==, 0);
+}
+
 static bool fork_a_helper(DulyRun *run G_GNUC_UNUSED, void *app G_GNUC_UNUSED)
 {
     pid_t child = fork();
@@ -282,6 +333,7 @@ int main(int argc, char **argv)
     APP_TEST(its_descriptors_close_on_exec);
     APP_TEST(children_of_one_that_is_not_started_each_schedule);
     APP_TEST(a_child_of_one_that_is_started_can_only_poke_its_parent);
+    APP_TEST(a_child_harms_no_connection_to_postgres);
     APP_TEST(a_handler_may_fork);
     APP_TEST(a_child_that_outlives_its_parent_does_not_keep_its_runs_alive);
     APP_TEST(exit_stores_what_ends_soon_and_leaves_the_rest_to_be_recovered);
