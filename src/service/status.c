@@ -34,6 +34,19 @@ static json_t *view_process(const Process *process)
                      json_time(process->seen_at));
 }
 
+/* When a live application last checked on the node, or 0. */
+static DulyTime app_checked_at(Turn *turn, const char *node)
+{
+    const GPtrArray *takers = turn_takers(turn);
+    DulyTime checked_at = 0;
+    for (guint i = 0; i < takers->len; i++) {
+        const Process *taker = takers->pdata[i];
+        if (taker->role == ROLE_APP && g_str_equal(taker->node, node))
+            checked_at = MAX(checked_at, taker->seen_at);
+    }
+    return checked_at;
+}
+
 static json_t *view_node(Turn *turn, const NodeRecord *node, const GPtrArray *processes,
                          const GPtrArray *claims)
 {
@@ -49,11 +62,13 @@ static json_t *view_node(Turn *turn, const NodeRecord *node, const GPtrArray *pr
     int running = 0;
     for (guint i = 0; i < claims->len; i++)
         running += g_str_equal(((const Claim *)claims->pdata[i])->node, node->name);
-    bool is_live = json_array_size(live) > 0 || turn->now - node->ticked_at <= TICK_PRESENCE_US;
+    DulyTime checked_at = json_array_size(live) ? 0 : app_checked_at(turn, node->name);
+    bool is_live =
+        json_array_size(live) > 0 || checked_at || turn->now - node->ticked_at <= TICK_PRESENCE_US;
     return json_pack("{so sb so si so so so}", "name", json_text(node->name), "live", is_live,
                      "tags", view_words(tags), "running", running, "last_seen_at",
-                     json_time(node->seen_at), "last_tick_at", json_time(node->ticked_at),
-                     "processes", live);
+                     json_time(node->seen_at), "last_tick_at",
+                     json_time(MAX(node->ticked_at, checked_at)), "processes", live);
 }
 
 json_t *nodes_list(const Request *request, GError **error G_GNUC_UNUSED)

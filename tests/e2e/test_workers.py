@@ -247,3 +247,24 @@ def test_handlers_check_why_and_status_say_what_nobody_offers(any_api):
     assert "worker:one was last seen" in duly("why", "job").stdout
     assert 'Runs are waiting for an application that offers the handler "greet"' in duly(
         "status", status=1).stdout
+
+
+def test_workers_are_served_while_the_service_does_not_schedule(api):
+    api.duly("config", "set", "service.interval", "0")
+    api.duly.apply(job={"handler": "greet", "chunk": {"pause": "200ms"}})
+    worker = Worker(api)
+    poll = worker.hold_poll()
+    api.duly("run", "job")
+    [call] = poll.result()["calls"]
+    worker.finish(call, report=["cursor=a"])
+    [call] = worker.poll()["calls"]
+    assert worker.finish(call) == "succeeded"
+
+
+def test_a_node_without_the_key_hands_out_no_job_that_needs_it(duly):
+    duly("secret", "set", "key", input="hunter2")
+    duly.apply(job={"handler": "greet", "as": {"user": "ann", "password": {"secret": "key"}}})
+    api = Api(duly, env={"DULY_SECRET_KEY_FILE": duly.folder / "missing"})
+    start(api)
+    assert Worker(api).poll(wait_s=0)["calls"] == []
+    assert "has the key" in duly("why", "job").stdout
