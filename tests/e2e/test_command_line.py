@@ -63,7 +63,6 @@ TOUR = [
     ("tick", 0, ""),
     ("status", 0, "Healthy"),
     ("nodes", 0, "live"),
-    ("handlers", 0, "No application or worker"),
 ]
 
 

@@ -231,6 +231,7 @@ def test_handlers_check_why_and_status_say_what_nobody_offers(any_api):
     api, duly = any_api, any_api.duly
     duly.apply(job={"handler": "greet"}, typo={"handler": "great"})
     assert 'nobody offers the handler "greet"' in duly("check", "jobs.yaml").stderr
+    assert duly.json("handlers") == [] and "No application" in duly("handlers").stdout
     worker = Worker(api)
     [handler] = duly.json("handlers")
     assert (handler["name"], handler["description"]) == ("greet", "Does greet") and handler["live"]
