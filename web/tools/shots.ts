@@ -3,12 +3,12 @@
  * Usage: web/run web/tools/shots.ts FOLDER [--empty] [--role ROLE] [--only wide-light,...] PATH...
  * In a path, {STATE} stands for the id of the newest run in that state: /runs/{failed}.
  */
-import { cpSync, existsSync, mkdirSync, rmSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, rmSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import type { Page, Role, Run } from '../src/api/types';
 import { launch, logIn, newPage, PHONE, settled, WIDE } from '../tests/browser';
-import { Duly, waitFor } from '../tests/duly';
+import { Duly, ROOT, waitFor } from '../tests/duly';
 import { makeHistory, makePresent } from './sample';
 
 const LOOKS = {
@@ -25,9 +25,9 @@ const { values, positionals } = parseArgs({
 const [folder = 'shots', ...paths] = positionals;
 const duly = new Duly(resolve(folder, 'shop'));
 
-/** The history takes a while to make, so it is kept in the folder. */
+/** The history takes a while to make, so it is kept in the folder until the tables change. */
 function prepareStore() {
-  const kept = resolve(folder, 'history');
+  const kept = resolve(folder, `history-${statSync(join(ROOT, 'src/store/schema.c')).size}`);
   rmSync(duly.folder, { recursive: true, force: true });
   mkdirSync(duly.folder, { recursive: true });
   if (values.empty) return;

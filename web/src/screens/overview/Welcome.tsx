@@ -1,0 +1,34 @@
+import { useCan } from '../../api';
+import { Card, Empty, LinkButton } from '../../ui';
+
+/** For a store that has no jobs. */
+export function Welcome() {
+  if (!useCan('admin'))
+    return (
+      <Card>
+        <Empty icon="jobs" title="There are no jobs yet">
+          An administrator can add them.
+        </Empty>
+      </Card>
+    );
+  return (
+    <Card>
+      <Empty
+        icon="calendar"
+        tone="busy"
+        title="Give Duly its first job"
+        actions={
+          <>
+            <LinkButton variant="primary" icon="plus" to="/new">
+              Create a job
+            </LinkButton>
+            <LinkButton to="/import">Paste your crontab</LinkButton>
+          </>
+        }
+      >
+        A job is work that Duly does on a schedule: a command, a web request, a query, an export or
+        an import.
+      </Empty>
+    </Card>
+  );
+}
