@@ -1,6 +1,6 @@
 import type { ComponentChildren } from 'preact';
 import type { Role } from '../api';
-import { EditJob, ImportCrontab, NewJob } from '../screens/editor';
+import { EditJob, ImportCrontab, NewJob, TryJob } from '../screens/editor';
 import { History } from '../screens/history';
 import { JobScreen } from '../screens/job';
 import { Jobs } from '../screens/jobs';
@@ -30,6 +30,12 @@ export const ROUTES: Route[] = [
     section: '/jobs',
     role: 'admin',
     show: (name) => <EditJob name={name} />,
+  },
+  {
+    pattern: '/jobs/*/try',
+    section: '/jobs',
+    role: 'admin',
+    show: (name) => <TryJob name={name} />,
   },
   { pattern: '/new', section: '/jobs', role: 'admin', show: () => <NewJob /> },
   { pattern: '/import', section: '/jobs', role: 'admin', show: () => <ImportCrontab /> },

@@ -1,7 +1,111 @@
-import { Screen } from '../../ui';
+import './editor.css';
 
-export const NewJob = () => <Screen title="New job" />;
+import type { ComponentChildren } from 'preact';
+import { useState } from 'preact/hooks';
+import { path, useApi } from '../../api';
+import { useQuery } from '../../lib/router';
+import { LinkButton, Loaded, Screen } from '../../ui';
+import { PasteCrontab } from './crontab/PasteCrontab';
+import { Editor } from './Editor';
+import { Managed } from './Managed';
+import { FIRST_PLAN, planText } from './schedule/plan';
+import type { KeyTable, Stored } from './types';
 
-export const EditJob = ({ name }: { name: string }) => <Screen title={`Edit ${name}`} />;
+export { PasteCrontab };
+export { TryJob } from './TryJob';
+export { UploadButton } from './Upload';
 
-export const ImportCrontab = () => <Screen title="Import a crontab" />;
+const JOBS = { to: '/jobs', label: 'Jobs' };
+
+interface Basis {
+  table: KeyTable;
+  stored?: Stored;
+  onReset: () => void;
+}
+
+interface LoadProps {
+  /** The job to start from, if any. */
+  name: string | null;
+  children: (basis: Basis) => ComponentChildren;
+}
+
+function LoadOnce({ name, onReset, children }: LoadProps & Pick<Basis, 'onReset'>) {
+  const table = useApi<KeyTable>('/definitions/keys', {}, { live: false });
+  const stored = useApi<Stored>(name && path`/jobs/${name}/definition`, {}, { live: false });
+  return (
+    <Loaded of={table}>
+      {(table) =>
+        name ? (
+          <Loaded of={stored}>{(stored) => children({ table, stored, onReset })}</Loaded>
+        ) : (
+          children({ table, onReset })
+        )
+      }
+    </Loaded>
+  );
+}
+
+function Load(props: LoadProps) {
+  const [round, setRound] = useState(0);
+  return <LoadOnce key={`${props.name} ${round}`} {...props} onReset={() => setRound(round + 1)} />;
+}
+
+/** With `?copy=NAME`, a duplicate. */
+export function NewJob() {
+  const from = useQuery().get('copy') || null;
+  const back = from ? { to: path`/jobs/${from}`, label: from } : JOBS;
+  return (
+    <Screen title={from ? `Duplicate ${from}` : 'New job'} back={back}>
+      <Load name={from}>
+        {({ stored, ...basis }) => (
+          <Editor
+            {...basis}
+            back={back.to}
+            first={{
+              name: from ? `${from}-copy` : '',
+              form: stored?.form ?? { schedule: planText(FIRST_PLAN), command: '' },
+            }}
+          />
+        )}
+      </Load>
+    </Screen>
+  );
+}
+
+export function EditJob({ name }: { name: string }) {
+  const back = useQuery().get('then') === 'try' ? path`/jobs/${name}/try` : path`/jobs/${name}`;
+  return (
+    <Screen title={`Edit ${name}`} back={{ to: back, label: name }}>
+      <Load name={name}>
+        {({ stored, ...basis }) =>
+          stored &&
+          (stored.source ? (
+            <Managed name={name} stored={stored} />
+          ) : (
+            <Editor
+              {...basis}
+              job={name}
+              back={back}
+              first={{ name, form: stored.form, version: stored.version }}
+              firstCheck={stored}
+            />
+          ))
+        }
+      </Load>
+    </Screen>
+  );
+}
+
+export const ImportCrontab = () => (
+  <Screen
+    title="Import a crontab"
+    back={JOBS}
+    actions={
+      <LinkButton icon="plus" to="/new">
+        New job
+      </LinkButton>
+    }
+  >
+    <PasteCrontab />
+  </Screen>
+);
