@@ -56,7 +56,7 @@ extern const CliCommand DRIVE_COMMANDS[], FILE_COMMANDS[], JOB_COMMANDS[], DEFIN
     ACCOUNT_COMMANDS[], SUPPLY_COMMANDS[];
 extern const CliCommand NOTICE_COMMANDS[];
 
-extern const CliCommand UPKEEP_COMMANDS[];
+extern const CliCommand UPKEEP_COMMANDS[], DECLARED_COMMANDS[];
 
 /* Reads a command's options and arguments from what follows its name. Prints help if asked to. */
 bool cli_parse(Cli *cli, char **words, GError **error);

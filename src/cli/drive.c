@@ -56,6 +56,8 @@ static bool start_server(Cli *cli, Worker *worker)
                              worker->ticker};
     if (g_strcmp0(options.address, "off") == 0)
         return true;
+    cli->service->allow_run_as = (const char *const *)worker->allowed;
+    cli->service->deny_run_as = (const char *const *)worker->denied;
     g_autoptr(GError) error = NULL;
     if (!options.certificate_path != !options.key_path)
         error_set(&error, DULY_ERROR_INVALID, "TLS needs both --tls-cert and --tls-key");

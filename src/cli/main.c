@@ -19,6 +19,7 @@ static const struct {
     {"Runs", RUN_COMMANDS},
     {"Times", TIME_COMMANDS},
     {"Secrets and uploads", SUPPLY_COMMANDS},
+    {"What jobs share", DECLARED_COMMANDS},
     {"Accounts", ACCOUNT_COMMANDS},
     {"Notices", NOTICE_COMMANDS},
     {"The store", STORE_COMMANDS},
@@ -34,7 +35,7 @@ static void print_overview(FILE *to)
     for (size_t i = 0; i < G_N_ELEMENTS(FAMILIES); i++) {
         fprintf(to, "\n%s\n", FAMILIES[i].title);
         for (const CliCommand *command = FAMILIES[i].commands; command->name; command++)
-            fprintf(to, "  %-9s %s\n", command->name, command->summary);
+            fprintf(to, "  %-10s %s\n", command->name, command->summary);
     }
     fputs("\n`duly COMMAND --help` shows a command's options and an example.\n", to);
 }

@@ -1,5 +1,6 @@
 /* duly doctor and ping. */
 #include "cli/cli.h"
+#include "cli/queue.h"
 #include "cli/terminal.h"
 
 #include <stdio.h>
@@ -46,6 +47,8 @@ static const Option PING_OPTIONS[] = {
 const CliCommand UPKEEP_COMMANDS[] = {
     {"doctor", "", "Look for what is wrong with this installation, or soon will be", "duly doctor",
      doctor, 0, 0},
+    {"queue", "", "Show what runs, what waits, and who holds each lock", "duly queue",
+     queue_command, 0, 0},
     {"ping", "JOB", "Print the secret address at which a ping job reports in",
      "duly ping offsite-backup", ping, 1, 1, PING_OPTIONS},
     {NULL},

@@ -124,6 +124,11 @@ static char *explain_earlier_run(Turn *turn, const Run *run)
     return g_strdup_printf("run %" G_GINT64_FORMAT " of the same job to end", id);
 }
 
+bool waiting_holds_locks(const Run *first)
+{
+    return first->stage != STAGE_BEHIND_LOCK && (first->attempt_started_at || first->cursor);
+}
+
 static char *explain_lock(Turn *turn, const Run *run)
 {
     int64_t first_id;
@@ -131,8 +136,7 @@ static char *explain_lock(Turn *turn, const Run *run)
     if (!name)
         return explain_ready(turn, run);
     g_autoptr(Run) first = turn_find_run(turn, first_id, NULL);
-    bool holds =
-        first && first->stage != STAGE_BEHIND_LOCK && (first->attempt_started_at || first->cursor);
+    bool holds = first && waiting_holds_locks(first);
     return g_strdup_printf("the lock \"%s\", which run %" G_GINT64_FORMAT " of %s %s", name,
                            first_id, first ? first->job : "?",
                            holds ? "holds" : "is next in line for");

@@ -22,7 +22,7 @@ typedef struct {
 } Pool;
 
 struct Lanes {
-    const char *store;
+    const Service *model;
     void (*done)(void *context, Exchange *exchange);
     void *context;
     Pool pools[LANE_NONE];
@@ -36,8 +36,10 @@ static void serve(Lanes *lanes, Service **service, Exchange *exchange)
     int64_t began_us = g_get_monotonic_time();
     if (g_atomic_int_get(&lanes->is_closing)) {
         reply_refuse(exchange, STATUS_UNAVAILABLE, "the service is stopping");
-    } else if (*service || (*service = service_open(lanes->store, &error))) {
+    } else if (*service || (*service = service_open(lanes->model->location, &error))) {
         (*service)->scheduler.db->patience_us = HTTP_STORE_PATIENCE_US;
+        (*service)->allow_run_as = lanes->model->allow_run_as;
+        (*service)->deny_run_as = lanes->model->deny_run_as;
         answer(*service, exchange);
     } else {
         error->code = DULY_ERROR_UNAVAILABLE;
@@ -81,10 +83,11 @@ void lanes_push(Lanes *lanes, Exchange *exchange)
     g_async_queue_unlock(pool->queue);
 }
 
-Lanes *lanes_new(const char *store, void (*done)(void *context, Exchange *exchange), void *context)
+Lanes *lanes_new(const Service *model, void (*done)(void *context, Exchange *exchange),
+                 void *context)
 {
     Lanes *lanes = g_new(Lanes, 1);
-    *lanes = (Lanes){store, done, context};
+    *lanes = (Lanes){model, done, context};
     for (size_t i = 0; i < LANE_NONE; i++)
         lanes->pools[i] = (Pool){lanes, g_async_queue_new()};
     return lanes;

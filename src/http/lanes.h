@@ -6,8 +6,10 @@
 
 typedef struct Lanes Lanes;
 
-/* `done` gets each exchange that has its answer, on the lane's thread. */
-Lanes *lanes_new(const char *store, void (*done)(void *context, Exchange *exchange), void *context);
+/* Each thread opens the store of `model`, which is borrowed. `done` gets each exchange that has its
+ * answer, on the lane's thread. */
+Lanes *lanes_new(const Service *model, void (*done)(void *context, Exchange *exchange),
+                 void *context);
 
 /* Refuses what is still waiting, and waits for the rest. */
 void lanes_free(Lanes *lanes);

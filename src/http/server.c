@@ -224,7 +224,7 @@ static bool put_together(Server *server, GError **error)
                                                  EVHTTP_REQ_PATCH | EVHTTP_REQ_OPTIONS);
     evhttp_set_gencb(server->http, on_request, server);
     server->clients = clients_new(server->loop, server->http, server->tls);
-    server->lanes = lanes_new(server->service->location, on_answered, server);
+    server->lanes = lanes_new(server->service, on_answered, server);
     server->streams = streams_new(server->loop, server->lanes,
                                   MIN(HTTP_MAX_STREAMS, clients_limit(server->clients) / 2));
     server->polls = polls_new(server->loop, server->lanes,

@@ -58,6 +58,9 @@ typedef struct Connection Connection;
 /* Opens the connection that the task's job names, attached to the task. */
 Connection *connection_open(Task *task, const char *name, GError **error);
 
+/* Attached to no task. The caller answers for what task_may_use_files would ask. */
+Connection *connection_open_declared(const DeclaredConnection *declared, GError **error);
+
 /* Rolls back what is not committed. Any thread may close a connection that is not attached. */
 void connection_close(Connection *connection);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Connection, connection_close)

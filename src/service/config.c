@@ -23,6 +23,17 @@ json_t *config_list(const Request *request, GError **error)
     return values;
 }
 
+json_t *config_describe(const Request *request, GError **error)
+{
+    g_autoptr(json_t) values = config_list(request, error);
+    json_t *views = json_array();
+    for (const Setting *setting = SETTINGS; setting->key; setting++)
+        json_array_append_new(views, json_pack("{ss sO ss ss}", "key", setting->key, "value",
+                                               json_object_get(values, setting->key), "default",
+                                               setting->fallback, "help", setting->help));
+    return views;
+}
+
 /* Without "value", back to the default. */
 json_t *config_set(const Request *request, GError **error)
 {

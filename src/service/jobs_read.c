@@ -108,6 +108,16 @@ static json_t *page_of_jobs(const Request *request, JobView *view, int64_t limit
                      json_text(has_more ? last_seen : NULL));
 }
 
+static json_t *view_name(const Request *request G_GNUC_UNUSED, const JobRecord *record)
+{
+    return json_text(record->name);
+}
+
+json_t *request_job_names(const Request *request, int64_t limit, GError **error)
+{
+    return page_of_jobs(request, view_name, limit, error);
+}
+
 static json_t *view_job_with_recent_runs(const Request *request, const JobRecord *record)
 {
     RunFilter filter = {.job = record->name,

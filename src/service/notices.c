@@ -71,6 +71,44 @@ json_t *notify_show(const Request *request, GError **error G_GNUC_UNUSED)
     return view;
 }
 
+json_t *notify_outbox(const Request *request, GError **error G_GNUC_UNUSED)
+{
+    return notices_view_outbox(request->turn);
+}
+
+static Letter *write_sample(Turn *turn)
+{
+    DulyTime due_at = time_whole_second(turn->now) - DULY_MINUTE;
+    g_autoptr(json_t) facts =
+        json_pack("{ss ss ss ss si ss so so so si si so}", "event", EVENT_FAILURE, "job", "backup",
+                  "result", "failed", "message", "No space left on device", "run", 1204, "node",
+                  "db1", "due_at", json_time(due_at), "started_at", json_time(due_at),
+                  "finished_at", json_time(due_at + 42 * DULY_SECOND), "exit_code", 2, "failures",
+                  1, "since", json_time(due_at));
+    return letter_write(turn, facts);
+}
+
+static bool try_template(const Request *request, const char *part, Settings *settings,
+                         GError **error)
+{
+    const char *text = json_member_text(request->input, part);
+    g_autofree char *key = g_strconcat("mail.", part, NULL);
+    return !text || settings_set(settings, setting_find(key, NULL), text, error);
+}
+
+json_t *notify_preview(const Request *request, GError **error)
+{
+    Settings settings = request->turn->catalog->settings;
+    if (!try_template(request, "subject", &settings, error) ||
+        !try_template(request, "body", &settings, error))
+        return NULL;
+    g_autoptr(Letter) letter = write_sample(request->turn);
+    g_autofree char *subject = notice_template_fill(settings.mail.subject, letter->fields);
+    g_autofree char *body = notice_template_fill(settings.mail.body, letter->fields);
+    return json_pack("{so so sO}", "subject", json_text(subject), "body", json_text(body),
+                     "placeholders", letter->fields);
+}
+
 /* For an address that was wrong, and has been mended in the job. */
 json_t *notify_discard(const Request *request, GError **error G_GNUC_UNUSED)
 {

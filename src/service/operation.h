@@ -23,6 +23,9 @@ Run *request_run(const Request *request, GError **error);
 /* The jobs named in "jobs" and those that have one of "tags". */
 GPtrArray *request_jobs(const Request *request, GError **error);
 
+/* A page of the names of the jobs that match "search" and "tags", from "after" on. */
+json_t *request_job_names(const Request *request, int64_t limit, GError **error);
+
 /* Reads a time as people type it, in `zone`. Leaves `*time` alone if `key` is absent. */
 bool request_time(const Request *request, const char *key, const Zone *zone, bool is_end,
                   DulyTime *time, GError **error);
@@ -82,7 +85,7 @@ OperationFunction runs_list, runs_show, runs_log, runs_cancel, runs_retry, runs_
 OperationFunction runs_output, runs_files, runs_file, runs_deletions, runs_csv, jobs_times;
 
 /* config.c */
-OperationFunction config_list, config_set, config_context, config_listen;
+OperationFunction config_list, config_describe, config_set, config_context, config_listen;
 
 /* secrets.c */
 OperationFunction secrets_list, secrets_set, secrets_remove;
@@ -112,7 +115,7 @@ OperationFunction triggers_tick, triggers_pixel, triggers_show;
 json_t *triggers_view(const Request *request, const char *secret);
 
 /* notices.c */
-OperationFunction notify_show, notify_discard, notify_test;
+OperationFunction notify_show, notify_outbox, notify_preview, notify_discard, notify_test;
 
 /* changes.c, monitoring.c, openapi.c */
 OperationFunction runs_changes, health_show, metrics_show, api_describe;
@@ -129,3 +132,10 @@ OperationFunction status_show, nodes_list;
 
 /* why.c, agenda.c, preview.c */
 OperationFunction jobs_why, agenda_show, schedules_preview;
+
+/* timeline.c, queue.c */
+OperationFunction timeline_show, queue_show;
+
+/* declarations.c */
+OperationFunction declarations_list, declarations_show, declarations_check, declarations_create,
+    declarations_update, declarations_remove, connections_test;

@@ -32,6 +32,9 @@
     {"from", PARAMETER_TEXT, "Only those due at this time or later"}, \
     {"to", PARAMETER_TEXT, "Only those due at this time or earlier"}, \
     {"zone", PARAMETER_TEXT, "The zone of times without an offset; by default the store's"}
+#define KIND {"kind", PARAMETER_TEXT, "connections, formats, groups or calendars", REQUIRED}
+#define DECLARED_VALUE \
+    {"value", PARAMETER_OBJECT, "As in a job file; a calendar's list is its `entries`", REQUIRED}
 #define COPY_TARGET \
     {"to", PARAMETER_TEXT, "Where the copy goes", REQUIRED}, \
     {"force", PARAMETER_FLAG, "Replace a file that exists"}
@@ -193,6 +196,8 @@ const Operation OPERATIONS[] = {
 
     {"config.list", config_list, DB_READ, ROLE_ADMIN, {"GET /config", "GET /config/{key}"},
      "List the settings", TAKES({"key", PARAMETER_TEXT, "Only this one"})},
+    {"config.describe", config_describe, DB_READ, ROLE_ADMIN, {"GET /settings"},
+     "List the settings, with their defaults and meanings"},
     {"config.set", config_set, DB_WRITE, ROLE_ADMIN, {"PUT /config/{key}"},
      "Change a setting",
      TAKES({"key", PARAMETER_TEXT, "The setting", REQUIRED},
@@ -202,6 +207,29 @@ const Operation OPERATIONS[] = {
      "Show the store's zone and, to an admin, all else that jobs may refer to"},
     {"config.listen", config_listen, DB_READ, ROLE_LOCAL, {NULL}, "Note where a service listens",
      TAKES({"url", PARAMETER_TEXT, "Its address", REQUIRED})},
+
+    {"declarations.list", declarations_list, DB_READ, ROLE_ADMIN, {"GET /declarations/{kind}"},
+     "List the connections, formats, groups or calendars", TAKES(KIND)},
+    {"declarations.show", declarations_show, DB_READ, ROLE_ADMIN,
+     {"GET /declarations/{kind}/{name}"},
+     "Show one, with the first jobs that use it", TAKES(KIND, NAME("entry")), .is_slow = true},
+    {"declarations.check", declarations_check, DB_READ, ROLE_ADMIN,
+     {"POST /declarations/{kind}/check"},
+     "Find the problems with one, and show a sample of a format",
+     TAKES(KIND, NAME("entry"), DECLARED_VALUE)},
+    {"declarations.create", declarations_create, DB_WRITE, ROLE_ADMIN,
+     {"POST /declarations/{kind}"}, "Declare one",
+     TAKES(KIND, NAME("new entry"), DECLARED_VALUE), .is_audited = true, .creates = true},
+    {"declarations.update", declarations_update, DB_WRITE, ROLE_ADMIN,
+     {"PUT /declarations/{kind}/{name}"},
+     "Change one", TAKES(KIND, NAME("entry"), DECLARED_VALUE), .is_audited = true},
+    {"declarations.remove", declarations_remove, DB_WRITE, ROLE_ADMIN,
+     {"DELETE /declarations/{kind}/{name}"},
+     "Remove one that no job needs", TAKES(KIND, NAME("entry")), .is_audited = true},
+    {"connections.test", connections_test, DB_WRITE, ROLE_ADMIN, {"POST /connections/{name}/test"},
+     "Log in to a database from this host",
+     TAKES(NAME("connection"), {"value", PARAMETER_OBJECT, "Try this, and not what is stored"}),
+     .is_audited = true, .is_slow = true},
 
     {"secrets.list", secrets_list, DB_READ, ROLE_ADMIN, {"GET /secrets"}, "List the secrets' names"},
     {"secrets.set", secrets_set, DB_WRITE, ROLE_ADMIN, {"PUT /secrets/{name}"}, "Set a secret",
@@ -286,6 +314,12 @@ const Operation OPERATIONS[] = {
 
     {"notify.show", notify_show, DB_READ, ROLE_VIEWER, {"GET /notify"},
      "Show the outbox, and the jobs whose failure would reach nobody", .is_slow = true},
+    {"notify.outbox", notify_outbox, DB_READ, ROLE_ADMIN, {"GET /notify/outbox"},
+     "Show the outbox alone, which is quick with any number of jobs"},
+    {"notify.preview", notify_preview, DB_READ, ROLE_ADMIN, {"POST /notify/preview"},
+     "Fill the templates of mail with a made-up failure",
+     TAKES({"subject", PARAMETER_TEXT, "In the place of mail.subject"},
+           {"body", PARAMETER_TEXT, "In the place of mail.body"})},
     {"notify.discard", notify_discard, DB_WRITE, ROLE_ADMIN, {"POST /notify/discard"},
      "Give up the notices that cannot be sent", .is_audited = true},
     {"notify.test", notify_test, DB_WRITE, ROLE_ADMIN, {"POST /notify/test"},
@@ -370,6 +404,14 @@ const Operation OPERATIONS[] = {
      TAKES({"from", PARAMETER_TEXT, "The period's start; by default now"},
            {"span", PARAMETER_TEXT, "Its length"}, TAGS),
      .is_slow = true},
+    {"timeline.show", timeline_show, DB_READ, ROLE_VIEWER, {"GET /timeline"},
+     "Show a page of jobs with their past and coming runs",
+     TAKES({"from", PARAMETER_TEXT, "The period's start; by default a quarter of it is past"},
+           {"span", PARAMETER_TEXT, "Its length"},
+           {"search", PARAMETER_TEXT, "Only jobs with this in their name, description or tags"}, TAGS,
+           PAGE(PARAMETER_TEXT))},
+    {"queue.show", queue_show, DB_READ, ROLE_VIEWER, {"GET /queue"},
+     "Show what runs, what waits, and who holds each lock"},
     {"schedules.preview", schedules_preview, DB_READ, ROLE_VIEWER, {"GET /schedules/preview"},
      "Describe a schedule, and list its next times",
      TAKES({"schedule", PARAMETER_TEXT, "The schedule", REQUIRED},

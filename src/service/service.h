@@ -13,6 +13,9 @@ typedef struct {
     char *actor;         /* who is asking */
     RemoteStore *remote; /* if set, there is no store here, and all calls go to a server */
 
+    /* Those of the node that serves it, if one does; see RunAsPolicy. Borrowed. */
+    const char *const *allow_run_as, *const *deny_run_as;
+
     const char *followed_file; /* while a change of it is being applied */
     bool is_embedded;          /* an application is asking, through the library */
     ino_t inode;               /* of a SQLite file; otherwise 0 */

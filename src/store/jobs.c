@@ -110,6 +110,16 @@ GPtrArray *store_jobs_page(Db *db, const char *after_name, int64_t limit)
                        DB_ARGS(DB_TEXT(after_name), DB_INT(limit)));
 }
 
+GPtrArray *store_jobs_naming(Db *db, const char *word, const char *after_name, int64_t limit)
+{
+    g_autofree char *pattern = g_strdup_printf("%%\"%s\"%%", word);
+    return select_jobs(db,
+                       SELECT_JOBS "WHERE name > $1 AND (SELECT body FROM definition"
+                                   " WHERE definition.id = definition_id) LIKE $2"
+                                   " ORDER BY name LIMIT $3",
+                       DB_ARGS(DB_TEXT(after_name), DB_TEXT(pattern), DB_INT(limit)));
+}
+
 GPtrArray *store_jobs_due(Db *db, DulyTime until, int64_t limit)
 {
     return select_jobs(db, SELECT_JOBS "WHERE next_due_at <= $1 ORDER BY next_due_at, id LIMIT $2",

@@ -59,6 +59,10 @@ GHashTable *store_jobs_find_many(Db *db, const char *const *names, size_t count)
 /* Up to `limit` jobs whose names follow `after_name`, in the order of their names. */
 GPtrArray *store_jobs_page(Db *db, const char *after_name, int64_t limit);
 
+/* Likewise, of those whose definition has `word` as a whole key or string, and maybe of others.
+ * It is a name, as job_name_check wants one. */
+GPtrArray *store_jobs_naming(Db *db, const char *word, const char *after_name, int64_t limit);
+
 GPtrArray *store_jobs_due(Db *db, DulyTime until, int64_t limit);
 int64_t store_jobs_count_due(Db *db, DulyTime until, int64_t at_most);
 

@@ -20,7 +20,7 @@ LEAST_ROLES = {
               "workers.leave",
     "viewer": "jobs.list jobs.show jobs.why runs.list runs.show runs.log runs.follow runs.changes "
               "config.context uploads.list status.show nodes.list agenda.show schedules.preview "
-              "overview.show jobs.tags jobs.times runs.csv runs.output "
+              "overview.show jobs.tags jobs.times runs.csv runs.output timeline.show queue.show "
               "metrics.show api.describe sessions.show sessions.logout notify.show "
               "handlers.list",
     "operator": "jobs.enable jobs.disable jobs.pause jobs.resume jobs.skip jobs.backfill jobs.run "

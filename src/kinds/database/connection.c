@@ -30,18 +30,23 @@ void connection_init(Connection *connection, const ConnectionDriver *driver)
     };
 }
 
-/* Servers too trust the account that connects, through its sockets, keys and password files. */
-Connection *connection_open(Task *task, const char *name, GError **error)
+Connection *connection_open_declared(const DeclaredConnection *declared, GError **error)
 {
     static Connection *(*const connect[])(const DeclaredConnection *, GError **) = {
         [SQL_SQLITE] = sqlite_connect,
         [SQL_POSTGRES] = postgres_connect,
         [SQL_MYSQL] = mysql_connect_declared,
     };
+    return connect[sql_dialect_of_url(declared->url)](declared, error);
+}
+
+/* Servers too trust the account that connects, through its sockets, keys and password files. */
+Connection *connection_open(Task *task, const char *name, GError **error)
+{
     if (!task_may_use_files(task, error))
         return NULL;
     DeclaredConnection declared = task_connection(task, name);
-    Connection *connection = connect[sql_dialect_of_url(declared.url)](&declared, error);
+    Connection *connection = connection_open_declared(&declared, error);
     if (connection)
         connection_attach(connection, task);
     else

@@ -2,6 +2,7 @@
 #include "rig.h"
 #include "store/pruning.h"
 #include "store/queue.h"
+#include "store/spans.h"
 #include "store/worker_calls.h"
 
 #define MAX_READS 100
@@ -46,6 +47,8 @@ static void run_queries(Db *db, bool is_strict)
     CHECK(store_runs_file(db, 3));
     CHECK(store_runs_usual_duration_us(db, "rare"));
     CHECK(g_ptr_array_unref(store_runs_list(db, &of_job)));
+    CHECK(g_array_unref(store_spans_of_job(db, "job7", (RunIds){0, 15000}, DULY_NEVER, 3)));
+    CHECK(g_array_unref(store_spans_of_job(db, "rare", (RunIds){0, 15000}, DULY_NEVER, 3)));
     CHECK(g_ptr_array_unref(store_jobs_due(db, DULY_NEVER, 3)));
     CHECK(g_ptr_array_unref(store_jobs_due_at(db, 4, 0, 3)));
     CHECK(store_jobs_count_due(db, DULY_NEVER, 3));

@@ -1,0 +1,6 @@
+/* duly queue. */
+#pragma once
+
+#include "cli/cli.h"
+
+ExitStatus queue_command(Cli *cli);
