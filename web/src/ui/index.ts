@@ -4,6 +4,7 @@ export * from './Button';
 export * from './Choice';
 export * from './CopyButton';
 export * from './Dialog';
+export * from './Difference';
 export * from './Field';
 export * from './Icon';
 export * from './Link';

@@ -1,5 +1,2 @@
-import { Screen } from '../../ui';
-
-export const Queue = () => <Screen title="Queue" />;
-
-export const Nodes = () => <Screen title="Nodes" />;
+export { Nodes } from './Nodes';
+export { Queue } from './Queue';
