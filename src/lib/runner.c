@@ -101,13 +101,16 @@ static bool connect_to_store(Runner *runner, GError **error)
 static bool make_node(Runner *runner, GError **error)
 {
     Duly *duly = runner->duly;
+    /* Copies, since threads cannot share the counting of references. */
+    g_autoptr(json_t) handlers = json_deep_copy(duly->offer.handlers);
+    g_autoptr(json_t) values = json_deep_copy(duly->offer.values);
     NodeOptions options = {
         .role = ROLE_APP,
         .name = duly->node,
         .tags = (const char *const *)duly->tags,
         .groups = (const char *const *)duly->groups,
         .slots = duly->slots,
-        .offer = duly->offer,
+        .offer = {handlers, values},
         .application = &duly->application,
         .only_ticks = runner->is_tick,
         .observe = on_run,

@@ -18,10 +18,14 @@ static bool start_timer(Duly *duly, Service **service, GError **error)
 {
     if (duly->timer)
         return true;
-    if (!may_start(duly, error) || (!duly->bell && !(duly->bell = doorbell_new(error))))
+    if (!may_start(duly, error))
         return false;
-    duly->bell->was_poked = false;
-    duly->bell->quiet_until_us = 0;
+    Doorbell *bell = duly->bell;
+    if (!bell && !(bell = doorbell_new(error)))
+        return false;
+    bell->was_poked = false;
+    bell->quiet_until_us = 0;
+    duly->bell = bell;
     duly->timer = runner_start_timer(duly, g_steal_pointer(service), error);
     duly->is_listening = duly->timer != NULL;
     return duly->timer;

@@ -14,8 +14,6 @@
     X(g_cond_wait)                                                                                 \
     X(g_cond_wait_until)                                                                           \
     X(g_atomic_rc_box_release_full)                                                                \
-    X(g_async_queue_push)                                                                          \
-    X(g_async_queue_timeout_pop)                                                                   \
     X(g_once_init_enter)                                                                           \
     X(g_once_init_leave)
 #define DECLARE(name) static __typeof__(name) *real_##name;
@@ -75,16 +73,26 @@ void(g_once_init_leave)(volatile void *location, gsize result)
     real_g_once_init_leave(location, result);
 }
 
+/* A queue's links are made and freed inside its lock, so these two have to take it themselves. */
 void g_async_queue_push(GAsyncQueue *queue, void *data)
 {
+    g_async_queue_lock(queue);
+    g_async_queue_push_unlocked(queue, data);
     __tsan_release(queue);
-    real_g_async_queue_push(queue, data);
+    g_async_queue_unlock(queue);
 }
 
 void *g_async_queue_timeout_pop(GAsyncQueue *queue, guint64 timeout_us)
 {
-    void *data = real_g_async_queue_timeout_pop(queue, timeout_us);
-    __tsan_acquire(queue);
+    void *data = NULL;
+    for (guint64 waited_us = 0; !data && waited_us <= timeout_us; waited_us += 1000) {
+        g_usleep(1000);
+        g_async_queue_lock(queue);
+        __tsan_acquire(queue);
+        data = g_async_queue_try_pop_unlocked(queue);
+        __tsan_release(queue);
+        g_async_queue_unlock(queue);
+    }
     return data;
 }
 
