@@ -147,6 +147,18 @@ def test_root_switches_to_the_accounts_that_the_node_allows(public):
 
 
 @needs_root
+def test_the_files_of_another_accounts_run_are_served_but_not_what_is_mounted_there(public):
+    public.write("outside/private", "private")
+    public.write("jobs.yaml", {"jobs": {"job": {
+        "user": "nobody", "command": 'cd "$DULY_RUN_DIR"; echo own > own; mkdir door'}}})
+    script = ('"$0" apply jobs.yaml >&2 && "$0" run job --wait && chown -R nobody outside && '
+              'mount --bind outside /var/lib/duly-runs/*/1/door && "$0" files 1 own && '
+              '! "$0" files 1 door/private')
+    done = public(wrapper=[*public.wrapper, "sh", "-c", script])
+    assert done.stdout == "own\n" and 'no file "door/private"' in done.stderr
+
+
+@needs_root
 def test_a_job_gets_all_the_groups_of_its_account(public):
     members = [member for group in grp.getgrall() for member in group.gr_mem if member != "root"]
     if not members:

@@ -142,10 +142,11 @@ test('a guarded import shows what it would delete, and is confirmed on a phone',
   const rows = Array.from({ length: 30 }, (_, index) => `K${10 + index},Kettle ${index}\n`);
   duly.write('stock.csv', `sku,name\n${rows.join('')}Z,${MARKUP}\n`);
   await duly.run('stock');
-  duly.write('stock.csv', `sku,name\n${rows[0]}`);
-  const { id } = await duly.run('stock', 'needs_confirmation');
 
-  const page = await open(`/runs/${id}`, { role: 'operator', ...PHONE });
+  const page = await open('/jobs/stock', { role: 'operator', ...PHONE });
+  await button(page, 'Import a file').tap();
+  await page.getByLabel('Only a dry run').uncheck();
+  await page.locator('[type=file]').setInputFiles(duly.write('cut.csv', `sku,name\n${rows[0]}`));
   await page
     .getByRole('heading', { name: 'It would delete 30 of the 31 rows in stock.' })
     .waitFor();

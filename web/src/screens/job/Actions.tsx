@@ -1,12 +1,16 @@
 import { useState } from 'preact/hooks';
 import { api, path, useCan, type Run } from '../../api';
 import { navigate } from '../../lib/router';
-import { ActionButton, Button, Checkbox, FormDialog, LinkButton } from '../../ui';
+import { ActionButton, Button, Checkbox, Dialog, FormDialog, LinkButton } from '../../ui';
+import { UploadButton } from '../editor/Upload';
 import { More } from './More';
 import { isBuiltIn, type WholeJob } from './types';
 
 /** Shows the run. A job that runs on all nodes makes several, which its own page lists. */
-async function start(job: WholeJob, options: { dry_run?: boolean; reset_interval?: boolean } = {}) {
+async function start(
+  job: WholeJob,
+  options: { dry_run?: boolean; reset_interval?: boolean; upload?: number } = {},
+) {
   const [run, ...others] = await api.post<Run[]>(path`/jobs/${job.name}/runs`, options);
   if (run && others.length === 0) navigate(path`/runs/${run.id}`);
 }
@@ -44,6 +48,37 @@ function RunNow({ job }: { job: WholeJob }) {
   );
 }
 
+function ImportFile({ job }: { job: WholeJob }) {
+  const [isAsking, setAsking] = useState(false);
+  const [isDry, setDry] = useState(true);
+  return (
+    <>
+      <Button icon="upload" onClick={() => setAsking(true)}>
+        Import a file
+      </Button>
+      {isAsking && (
+        <Dialog title={`Run ${job.name} with a file of yours`} onClose={() => setAsking(false)}>
+          <p>For this one run, it takes the place of the job's own source.</p>
+          <Checkbox
+            label="Only a dry run"
+            hint="Shows the counts and the bad rows, and changes nothing."
+            checked={isDry}
+            onChange={setDry}
+          />
+          <div class="row form-buttons">
+            <UploadButton
+              variant="primary"
+              onUploaded={(upload) => start(job, { upload, dry_run: isDry })}
+            >
+              Choose the file and run
+            </UploadButton>
+          </div>
+        </Dialog>
+      )}
+    </>
+  );
+}
+
 export function Actions({ job }: { job: WholeJob }) {
   const canDefine = useCan('admin') && !isBuiltIn(job);
   return (
@@ -54,6 +89,7 @@ export function Actions({ job }: { job: WholeJob }) {
           Dry run
         </ActionButton>
       )}
+      {job.kind === 'import' && <ImportFile job={job} />}
       {canDefine && (
         <LinkButton icon={job.source ? 'file' : 'edit'} to={path`/jobs/${job.name}/edit`}>
           {job.source ? 'Definition' : 'Edit'}

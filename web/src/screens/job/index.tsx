@@ -32,7 +32,7 @@ const PLOTTED_RUNS = 200;
 const BACK = { to: '/jobs', label: 'Jobs' };
 
 function Notices({ job }: { job: WholeJob }) {
-  const canOperate = useCan('operator');
+  const [canOperate, isAdmin] = [useCan('operator'), useCan('admin')];
   const resume = () => api.post(path`/jobs/${job.name}/resume`);
   return (
     <>
@@ -40,6 +40,17 @@ function Notices({ job }: { job: WholeJob }) {
         <Notice tone="bad" title="This job cannot run">
           {sentence(job.error)}
         </Notice>
+      )}
+      {isAdmin && !job.enabled && !job.last_run && !job.error && (
+        <Notice
+          icon="power"
+          title="This job is off, and has not run yet"
+          actions={
+            <LinkButton small to={path`/jobs/${job.name}/try`}>
+              Try it, then switch it on
+            </LinkButton>
+          }
+        />
       )}
       {job.overdue && (
         <Notice tone="warn" title="Overdue">
