@@ -61,7 +61,7 @@ test('a named site has a working console in its frame, under a path', async ({ d
   await frame.getByRole('img', { name: '1 succeeded' }).waitFor();
   await page.reload();
   await frame.getByRole('link', { name: 'report' }).waitFor();
-  await page.keyboard.press('Tab');
+  await frame.getByRole('heading', { name: 'Jobs' }).click();
   await page.keyboard.type('go');
   await frame.getByRole('heading', { name: 'Overview' }).waitFor();
   assert.equal(page.frames()[1]?.url(), `${duly.url}/ops/`);

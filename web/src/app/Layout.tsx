@@ -61,8 +61,9 @@ export function Layout({ section, children }: { section?: string; children: Comp
   const { path } = useStore(place);
   useEffect(followEvents, []);
   // The keyboard and screen readers go on from the new screen, unless it has taken the focus.
+  // In a frame, the page around it keeps its own.
   useEffect(() => {
-    if (!main.current?.contains(document.activeElement))
+    if (document.hasFocus() && !main.current?.contains(document.activeElement))
       main.current?.focus({ preventScroll: true });
   }, [path]);
   return (

@@ -1,3 +1,4 @@
+import { useState } from 'preact/hooks';
 import { api, path, useCan, type Job } from '../../api';
 import { setQuery } from '../../lib/router';
 import {
@@ -97,15 +98,20 @@ export function LastRun({ job: { last_run: run, overdue, timezone } }: { job: Jo
   );
 }
 
+/** It stays where it was put until the change has failed or the job has been read again. */
 export function OnOff({ job }: { job: Job }) {
-  const { run } = useAction();
-  const turn = (on: boolean) =>
+  const { busy, error, run } = useAction();
+  const [wish, setWish] = useState<{ on: boolean; of: Job }>();
+  function turn(on: boolean) {
+    setWish({ on, of: job });
     run(() => api.post(path`/jobs/${job.name}/${on ? 'enable' : 'disable'}`));
+  }
+  const isPending = wish && !error && (busy || wish.of === job);
   return (
     <Switch
       label={`Schedule of ${job.name}`}
       hideLabel
-      checked={job.enabled}
+      checked={isPending ? wish.on : job.enabled}
       disabled={!useCan('operator')}
       onChange={turn}
     />

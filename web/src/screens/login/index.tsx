@@ -15,12 +15,16 @@ interface OneTimeLink {
   has_password: boolean;
 }
 
+const NO_COOKIE = 'the browser did not keep the session: allow cookies for this site';
+const NO_COOKIE_IN_FRAME =
+  "the browser did not keep the session: in another site's frame, Duly needs HTTPS";
+
 /** Whoever came for another page stays on it. */
 async function enter(path: string, credentials: object) {
   await api.ask(path, credentials);
   await refreshSession();
   if (session.value.state !== 'in')
-    throw new Error('the browser did not keep the session: allow cookies for this site');
+    throw new Error(window === top ? NO_COOKIE : NO_COOKIE_IN_FRAME);
   if (place.value.path === '/login') navigate('/', { replace: true });
 }
 

@@ -16,10 +16,11 @@ import type { OverviewData } from './types';
 
 const SHOWN_QUEUED = 3;
 const SHOWN_FINISHED = 5;
+const HOUSEKEEPING = 'duly.housekeeping';
 
 const lookOf = (run: Run) => ({
   ...RUN_STATES[run.state],
-  word: RUN_STATES[run.state].word + (run.dry_run ? ', as a dry run' : ''),
+  word: RUN_STATES[run.state].word + (run.dry_run ? ' as a dry run' : ''),
   name: run.job,
   to: path`/runs/${run.id}`,
 });
@@ -34,7 +35,15 @@ export function Going({ overview: { running, queued, runs } }: { overview: Overv
     >
       <ul class="overview-list">
         {running.map((run) => (
-          <Item key={run.id} {...lookOf(run)} aside={<RunDuration run={run} />}>
+          <Item
+            key={run.id}
+            {...lookOf(run)}
+            word={
+              <>
+                {lookOf(run).word} for <RunDuration run={run} />
+              </>
+            }
+          >
             {run.progress ? <Progress progress={run.progress} /> : run.message}
           </Item>
         ))}
@@ -51,7 +60,10 @@ export function Going({ overview: { running, queued, runs } }: { overview: Overv
   );
 }
 
-export function Finished({ runs }: { runs: Run[] }) {
+export function Finished({ overview }: { overview: OverviewData }) {
+  const runs = overview.finished.filter(
+    (run) => run.job !== HOUSEKEEPING || run.state !== 'succeeded',
+  );
   if (runs.length === 0) return null;
   return (
     <Card title="Just finished" actions={<Link to="/runs">All history</Link>} flush>

@@ -13,12 +13,10 @@ function Content({ overview }: { overview: OverviewData }) {
     <>
       <SchedulingNotice overview={overview} />
       <Attention overview={overview} />
-      <div class="columns overview-columns">
-        <div class="stack">
-          <Going overview={overview} />
-          <Finished runs={overview.finished} />
-        </div>
+      <div class="overview-cards">
+        <Going overview={overview} />
         <Upcoming overview={overview} />
+        <Finished overview={overview} />
       </div>
     </>
   );
