@@ -83,6 +83,7 @@ import('pkgconfig').generate(name: 'duly', description: 'A job scheduler inside 
 
 if get_option('tests')
   subdir('tests/unit')
+  subdir('tests/fuzz')
   subdir('bench')
   executable('example-shop-server', 'examples/server/server.c', dependencies: libduly)
 endif
