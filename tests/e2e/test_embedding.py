@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+import postgres_server
 from harness import ROOT, Process, seconds, until_exists, wait_for
 
 BUILD = Path(os.environ["DULY_BINARY"]).parent
@@ -85,6 +86,20 @@ def test_an_application_and_a_service_share_a_store(any_duly):
     assert len(set(due_times)) == len(due_times)
     ran = [run for run in duly.runs(state="succeeded") if run["job"] != "expire-carts"]
     assert sorted(f"{run['job']} {run['due_at']}" for run in ran) == sorted(due_times)
+
+
+def test_an_idle_application_rides_out_a_restart_of_its_server(duly_on_postgres):
+    duly, shop = duly_on_postgres, Shop(duly_on_postgres)
+    wait_for(lambda: "Remove old carts" in duly("handlers").stdout)
+    postgres_server.server().stop()
+    try:
+        wait_for(lambda: shop.visit() and "scheduler:" in shop.process.log)
+    finally:
+        postgres_server.server().start()
+    configure(duly, app_mode="timer", app_interval="exact")
+    duly.wait_for_runs("expire-carts", "succeeded", 2)
+    shop.process.wait_for_log("scheduler: working again")
+    shop.process.stop()
 
 
 def test_a_service_at_0_finishes_its_runs_and_starts_nothing(api):
