@@ -30,6 +30,8 @@ def add_history(store, jobs, runs):
               "INSERT INTO run_block SELECT id / 1024, min(due_at), max(due_at) FROM run"
               " GROUP BY 1",
               f"UPDATE job SET last_run_id = {runs - jobs} + id WHERE id <= {jobs}",
-              f"UPDATE duly_store SET last_run_id = {runs}",
+              "UPDATE job SET last_fell_short = 1"
+            " WHERE (SELECT state FROM run WHERE run.id = last_run_id) <> 'succeeded'",
+            f"UPDATE duly_store SET last_run_id = {runs}",
               *(["VACUUM ANALYZE", "CHECKPOINT"] if store.url else []))
     return first_second

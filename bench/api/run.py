@@ -46,29 +46,14 @@ def client_of(store):
         yield Client(store)
 
 
-def first_second_of(runs):
-    return int(time.time()) - runs // RUNS_PER_SECOND - 3600
-
-
-@contextlib.contextmanager
-def large_store(build_dir, definitions, runs, first_second, postgres):
-    """`definitions` are those of job-0, job-1 and so on."""
-    sql = history_sql(len(definitions), runs, first_second,
-                      f"generate_series(1, {runs})" + (" AS value" if postgres else ""))
-    with fresh_store(build_dir, new_database() if postgres else None) as store:
-        store.apply({f"job-{number}": job for number, job in enumerate(definitions)})
-        first_second = add_history(store, jobs, runs)
-        yield store
-
-
 def time_pages(build_dir, jobs, runs, postgres):
-    first_second = first_second_of(runs)
-
     def at(share):
         return time.strftime("%FT%TZ", time.gmtime(first_second + share * runs / RUNS_PER_SECOND))
 
-    definitions = [{"schedule": "0 3 29 2 *", "command": ["true"]}] * jobs
-    with large_store(build_dir, definitions, runs, first_second, postgres) as store:
+    with fresh_store(build_dir, new_database() if postgres else None) as store:
+        store.apply({f"job-{number}": {"schedule": "0 3 29 2 *", "command": ["true"]}
+                     for number in range(jobs)})
+        first_second = add_history(store, jobs, runs)
         paths = {
             "jobs": "/jobs?", "jobs_from_the_middle": "/jobs?after=job-5",
             "runs": "/runs?", "runs_of_a_job": "/runs?job=job-77",

@@ -4,11 +4,12 @@ import json
 import subprocess
 from pathlib import Path
 
-from api.run import first_second_of, large_store
-from harness import wait_for
+from harness import fresh_store, new_database, wait_for
+from history import add_history
 
+SMALL = {"jobs": 100, "runs": 2000, "log_lines": 100, "rounds": 1}
 WEB = Path(__file__).resolve().parents[2] / "web"
-LAST_LINE = "That was all."
+LAST_LINE = "that-was-all"
 
 
 def definition(number):
@@ -39,15 +40,15 @@ def screens(jobs, log_run):
     }
 
 
-def measure(build_dir, jobs=100000, runs=5000000, postgres=0):
-    definitions = [definition(number) for number in range(jobs)]
-    with large_store(build_dir, definitions, runs, first_second_of(runs), postgres) as store:
-        store.run("add", "chatty", "-", "--", f"seq -f 'line %.0f' 5000000; echo {LAST_LINE}")
+def measure(build_dir, jobs=100000, runs=5000000, log_lines=5000000, rounds=5, postgres=0):
+    with fresh_store(build_dir, new_database() if postgres else None) as store:
+        store.apply({f"job-{number}": definition(number) for number in range(jobs)})
+        add_history(store, jobs, runs)
+        store.run("add", "chatty", "-", "--", f"seq -f 'line %.0f' {log_lines}; echo {LAST_LINE}")
         with store.serving("--quiet"):
             log_run = store.json("run", "chatty", "--wait")["id"]
             wait_for(lambda: store.json("status")["runs"]["queued"] == 0)
             link = store.run("login", "bench@example.org").strip()
-            figures = subprocess.run(
-                [WEB / "run", WEB / "tools" / "timing.ts", link, json.dumps(screens(jobs, log_run))],
-                check=True, stdout=subprocess.PIPE).stdout
+            figures = subprocess.check_output([WEB / "run", WEB / "tools" / "timing.ts", link,
+                                               str(rounds), json.dumps(screens(jobs, log_run))])
     return json.loads(figures)

@@ -1,11 +1,10 @@
-/** For bench/console. Usage: web/run web/tools/timing.ts LOGIN_LINK '{"NAME": ["PATH", "TEXT"]}' */
+/** For bench/console. Its arguments: LOGIN_LINK ROUNDS '{"NAME": ["PATH", "TEXT"]}' */
 import type { Page } from 'playwright-core';
 import { launch, settled, WIDE } from '../tests/browser';
 
-const ROUNDS = 5;
-
 const link = new URL(process.argv[2] ?? '');
-const screens = JSON.parse(process.argv[3] ?? '{}') as Record<string, [string, string]>;
+const rounds = Number(process.argv[3]);
+const screens = JSON.parse(process.argv[4] ?? '{}') as Record<string, [string, string]>;
 
 /** From the start of the navigation until the text has been drawn and nothing is loading. */
 async function usableMs(page: Page, path: string, text: string): Promise<number> {
@@ -41,8 +40,8 @@ try {
   const usable_ms: Record<string, number | undefined> = {};
   for (const [name, [path, text]] of Object.entries(screens)) {
     const times = [];
-    for (let round = 0; round < ROUNDS; round++) times.push(await usableMs(page, path, text));
-    usable_ms[name] = times.sort((one, other) => one - other)[ROUNDS >> 1];
+    for (let round = 0; round < rounds; round++) times.push(await usableMs(page, path, text));
+    usable_ms[name] = times.sort((one, other) => one - other)[rounds >> 1];
   }
   console.log(JSON.stringify({ first_load_kb, usable_ms }));
 } finally {

@@ -1,5 +1,6 @@
 import { useCan } from '../../api';
 import { Card, Empty, LinkButton } from '../../ui';
+import { PasteCrontab } from '../editor';
 
 /** For a store that has no jobs. */
 export function Welcome() {
@@ -12,23 +13,23 @@ export function Welcome() {
       </Card>
     );
   return (
-    <Card>
-      <Empty
-        icon="calendar"
-        tone="busy"
-        title="Give Duly its first job"
-        actions={
-          <>
+    <>
+      <Card>
+        <Empty
+          icon="calendar"
+          tone="busy"
+          title="Give Duly its first job"
+          actions={
             <LinkButton variant="primary" icon="plus" to="/new">
               Create a job
             </LinkButton>
-            <LinkButton to="/import">Paste your crontab</LinkButton>
-          </>
-        }
-      >
-        A job is work that Duly does on a schedule: a command, a web request, a query, an export or
-        an import.
-      </Empty>
-    </Card>
+          }
+        >
+          A job is work that Duly does on a schedule: a command, a web request, a query, an export
+          or an import. If you use cron, bring your jobs along below.
+        </Empty>
+      </Card>
+      <PasteCrontab />
+    </>
   );
 }
