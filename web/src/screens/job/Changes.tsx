@@ -1,6 +1,6 @@
 import { useState } from 'preact/hooks';
 import { useApi, type Page, type Timestamp } from '../../api';
-import { Button, Card, Loaded, Time } from '../../ui';
+import { Button, Card, Difference, Loaded, Time } from '../../ui';
 import type { WholeJob } from './types';
 
 const FIRST_CHANGES = 5;
@@ -35,35 +35,6 @@ const WAYS: Record<string, string> = {
   file: 'through its file',
   sql: 'in SQL',
 };
-
-const shown = (value: unknown) => (typeof value === 'string' ? value : JSON.stringify(value));
-
-/** Each value by its path, such as "retry.attempts". */
-function flatten(value: unknown, at = ''): [string, string][] {
-  if (value === null) return [];
-  if (typeof value !== 'object' || Array.isArray(value)) return [[at, shown(value)]];
-  return Object.entries(value).flatMap(([key, inner]) => flatten(inner, at ? `${at}.${key}` : key));
-}
-
-function Difference({ before, after }: Pick<Change, 'before' | 'after'>) {
-  const [old, fresh] = [new Map(flatten(before)), new Map(flatten(after))];
-  const keys = [...new Set([...fresh.keys(), ...old.keys()])].filter(
-    (key) => old.get(key) !== fresh.get(key),
-  );
-  return (
-    <dl class="job-difference">
-      {keys.map((key) => (
-        <div key={key}>
-          <dt>{key}</dt>
-          <dd>
-            {old.has(key) && <del class="tone-bad">− {old.get(key)}</del>}
-            {fresh.has(key) && <ins class="tone-good">+ {fresh.get(key)}</ins>}
-          </dd>
-        </div>
-      ))}
-    </dl>
-  );
-}
 
 function Entry({ change, zone }: { change: Change; zone: string }) {
   const { action, actor, via, before, after } = change;
