@@ -105,8 +105,11 @@ json_t *notify_preview(const Request *request, GError **error)
     g_autoptr(Letter) letter = write_sample(request->turn);
     g_autofree char *subject = notice_template_fill(settings.mail.subject, letter->fields);
     g_autofree char *body = notice_template_fill(settings.mail.body, letter->fields);
-    return json_pack("{so so sO}", "subject", json_text(subject), "body", json_text(body),
-                     "placeholders", letter->fields);
+    json_t *names = json_array();
+    for (const char *const *name = NOTICE_FIELDS; *name; name++)
+        json_array_append_new(names, json_string(*name));
+    return json_pack("{so so so}", "subject", json_text(subject), "body", json_text(body),
+                     "placeholders", names);
 }
 
 /* For an address that was wrong, and has been mended in the job. */

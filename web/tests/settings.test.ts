@@ -1,3 +1,4 @@
+import { chmodSync, readFileSync } from 'node:fs';
 import type { Page } from 'playwright-core';
 import { assert, checkAccessibility, MARKUP, PASSWORD, PHONE, test } from './harness';
 
@@ -13,6 +14,11 @@ async function submit(page: Page, name: string) {
 }
 
 test('settings are saved or refused at their field, and are on record', async ({ duly, open }) => {
+  const inbox = duly.write('inbox');
+  duly.env.DULY_SENDMAIL = duly.write('sendmail', `#!/bin/sh\ncat > ${inbox}`);
+  chmodSync(duly.env.DULY_SENDMAIL, 0o755);
+  await duly.stop();
+  await duly.serve();
   const page = await open('/settings');
   await page.getByLabel('Keep runs for').fill('30d');
   await page.getByLabel('Keep logs and files for').fill('soon');
@@ -29,7 +35,11 @@ test('settings are saved or refused at their field, and are on record', async ({
   await page.getByLabel('Subject').fill(`${MARKUP} {job}`);
   await page.getByText(`${MARKUP} backup`).waitFor();
   await page.keyboard.press('Enter');
-  await page.getByText('Saved.').waitFor();
+  await page.getByText('Saved.', { exact: true }).waitFor();
+  await press(page, 'Send a test');
+  await page.getByText('The mail server took the message').waitFor();
+  assert.ok(readFileSync(inbox, 'utf8').includes(`Subject: ${MARKUP}`));
+  duly.cli('config', 'set', 'mail.url', 'smtp://127.0.0.1:1');
   await press(page, 'Send a test');
   await page.getByRole('region', { name: 'Test mail' }).getByRole('alert').waitFor();
   await checkAccessibility(page);

@@ -27,7 +27,8 @@ export function Dialog({ title, wide, onClose, children }: DialogProps) {
       ref={element}
       class={wide ? 'dialog dialog-wide' : 'dialog'}
       aria-labelledby={id}
-      onClose={onClose}
+      // The event comes late, and so also after one dialog has made way for another.
+      onClose={({ currentTarget }) => currentTarget.isConnected && onClose()}
     >
       <header>
         <h2 id={id} class="grow">

@@ -162,6 +162,11 @@ export function Declarations<Value>({ kind }: { kind: Kind<Value> }) {
         Edit
       </Opener>
       <RemoveButton name={entry.name} path={path`/declarations/${kind.key}/${entry.name}`}>
+        <p>
+          {kind.key === 'groups'
+            ? 'Its jobs go on, with the node’s usual number of slots.'
+            : 'It can be removed once no job uses it.'}
+        </p>
         <Users kind={kind.key} name={entry.name} />
       </RemoveButton>
     </>

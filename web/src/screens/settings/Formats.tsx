@@ -1,3 +1,4 @@
+import { useState } from 'preact/hooks';
 import { Select, TextArea } from '../../ui';
 import { Declarations, type FieldsProps, type Kind } from './Declarations';
 
@@ -53,6 +54,10 @@ const TEMPLATES = [
 ] as const;
 
 function Fields({ value, onChange, errorAt, sample }: FieldsProps<Format>) {
+  // A text area hands over every line break as \n, which would change a format that has \r\n.
+  const [lineBreak] = useState(
+    TEMPLATES.some(({ key }) => value[key]?.includes('\r\n')) ? '\r\n' : '\n',
+  );
   return (
     <div class="columns">
       <div class="stack">
@@ -79,7 +84,11 @@ function Fields({ value, onChange, errorAt, sample }: FieldsProps<Format>) {
             required={key === 'row'}
             error={errorAt(new RegExp(`^/${key}`))}
             value={value[key] ?? ''}
-            onChange={(text) => onChange({ [key]: text || (key === 'row' ? '' : undefined) })}
+            onChange={(text) =>
+              onChange({
+                [key]: text.replaceAll('\n', lineBreak) || (key === 'row' ? '' : undefined),
+              })
+            }
           />
         ))}
       </div>

@@ -11,7 +11,7 @@ export const General = () => (
             title="Time and address"
             about="The clock that schedules go by, and where Duly is found."
             settings={settings}
-            keys={['timezone', 'public_url']}
+            keys={['timezone', 'public_url', 'console.frame_origin']}
           />
           <SettingsCard
             title="Retention"

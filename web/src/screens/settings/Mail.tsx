@@ -24,7 +24,7 @@ interface Outbox {
 interface Sample {
   subject: string;
   body: string;
-  placeholders: Record<string, string>;
+  placeholders: string[];
 }
 
 function Trouble() {
@@ -133,7 +133,7 @@ function Preview({ subject, body }: { subject?: string; body?: string }) {
       {sample && (
         <p class="settings-placeholders muted small">
           You can use{' '}
-          {Object.keys(sample.placeholders).map((name) => (
+          {sample.placeholders.map((name) => (
             <code key={name}>{`{${name}}`}</code>
           ))}
         </p>

@@ -36,7 +36,7 @@ export function SettingField({ setting, value, error, onChange }: Props) {
   const canReset = setting.default !== '' && value !== '' && value !== setting.default;
   const reset = canReset && (
     <button type="button" class="settings-reset" onClick={() => onChange(setting.default)}>
-      Use the default, {setting.default}
+      Use the default{control !== 'lines' && `, ${setting.default}`}
     </button>
   );
   const field = {
@@ -51,5 +51,7 @@ export function SettingField({ setting, value, error, onChange }: Props) {
       </>
     ),
   };
-  return control === 'lines' ? <TextArea mono rows={6} {...field} /> : <TextField {...field} />;
+  if (control !== 'lines') return <TextField {...field} />;
+  // On a command line, a line break is written as \n.
+  return <TextArea mono rows={6} {...field} value={value.replaceAll('\\n', '\n')} />;
 }

@@ -89,7 +89,6 @@ export function SettingsCard({ title, about, settings, keys, children }: Props) 
         ))}
         {children?.(values)}
         <div class="row form-buttons">
-          {isChanged && <Button onClick={discard}>Discard</Button>}
           <Button
             type="submit"
             variant={isChanged ? 'primary' : 'plain'}
@@ -98,6 +97,7 @@ export function SettingsCard({ title, about, settings, keys, children }: Props) 
           >
             Save
           </Button>
+          {isChanged && <Button onClick={discard}>Discard</Button>}
         </div>
       </form>
     </Panel>

@@ -54,7 +54,13 @@ export function Settings({ section }: { section: string }) {
           onChange={(id) => navigate(addressOf(id))}
         />
       </div>
-      {Content ? <Content /> : <Empty icon="question" title="The settings have no such part" />}
+      {Content ? (
+        <div class="stack settings-part">
+          <Content />
+        </div>
+      ) : (
+        <Empty icon="question" title="The settings have no such part" />
+      )}
     </Screen>
   );
 }

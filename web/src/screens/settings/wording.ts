@@ -22,6 +22,11 @@ export const WORDING = {
     hint: 'Where people reach Duly. Links in mail and trigger URLs start with it.',
     placeholder: 'https://ops.example.org/duly',
   },
+  'console.frame_origin': {
+    label: 'Site that may embed the console',
+    hint: 'Its pages may show the console in a frame. Without one, no site can.',
+    placeholder: 'https://admin.example.org',
+  },
   'keep.runs': { label: 'Keep runs for', hint: `${KEPT} Failures stay four times as long.` },
   'keep.files': { label: 'Keep logs and files for', hint: KEPT },
   'keep.runs_per_job': { label: 'Runs to keep of each job', hint: 'A number, or “forever”.' },

@@ -29,11 +29,7 @@ export function BarDetails({ job, bar }: { job: string; bar: Bar }) {
         ) : (
           <StateBadge state={bar.state} />
         )}
-        {planned?.collision && (
-          <Badge tone="warn" icon="bolt">
-            Collides
-          </Badge>
-        )}
+        {planned?.collision && <Badge icon="bolt">Collides</Badge>}
         {planned?.peak && (
           <Badge tone="warn" icon="sun">
             Peak hours

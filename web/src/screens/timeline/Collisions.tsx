@@ -1,7 +1,16 @@
 import { formatNumber, plural } from '../../lib/format';
 import { Card, JobLink, Table, Time } from '../../ui';
 import { collisionWords } from './looks';
-import type { TimelinePage } from './types';
+import type { Collision, TimelinePage } from './types';
+
+/** Two jobs that collide each tell of it. */
+function withoutMirrors(items: Collision[]): Collision[] {
+  const mirrors = (one: Collision, other: Collision) =>
+    one.job === other.with && one.with === other.job && one.over === other.over;
+  return items.filter(
+    (item, index) => !items.slice(0, index).some((other) => mirrors(item, other)),
+  );
+}
 
 export function Collisions({ collisions }: Pick<TimelinePage, 'collisions'>) {
   const { items, jobs, jobs_examined, all_examined } = collisions;
@@ -14,11 +23,11 @@ export function Collisions({ collisions }: Pick<TimelinePage, 'collisions'>) {
     <Card
       flush
       title={`${plural(jobs, 'job')} will collide`}
-      subtitle={`Runs that need the same lock or slot take turns, so one starts late. ${jobs > items.length ? `These are the first ${items.length}.` : ''} ${limit}`}
+      subtitle={`Runs that need the same lock or slot take turns, so one starts late. ${jobs > items.length ? `Only the first ${items.length} are listed.` : ''} ${limit}`}
     >
       <Table
         label="Collisions"
-        rows={items}
+        rows={withoutMirrors(items)}
         rowKey={({ job }) => job}
         columns={[
           {

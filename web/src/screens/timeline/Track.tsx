@@ -32,10 +32,12 @@ function shapesOf(row: Row, scale: Scale): Shape[] {
   return shapes.sort((a, b) => a.left - b.left);
 }
 
-/** A stretch of many runs is a thin band, so that it is not taken for one long run. */
+/** A stretch of many runs is a thin band, so that it is not taken for one long run. A collision has a diamond. */
 function outline({ bar, look, left, width }: Shape): string {
+  const diamond =
+    look === 'collides' ? `M${left + LEAST_BAR_PX / 2} ${HEIGHT_PX / 2 - 5}l5 5-5 5-5-5z` : '';
   const height = LOOKS[look].height - (bar.count > 1 && width > 3 * LEAST_BAR_PX ? 8 : 0);
-  return `M${left + 1} ${(HEIGHT_PX - height) / 2 + 1}h${width - 2}v${height - 2}h${2 - width}z`;
+  return `M${left + 1} ${(HEIGHT_PX - height) / 2 + 1}h${width - 2}v${height - 2}h${2 - width}z${diamond}`;
 }
 
 /** Of the shapes within reach, a short one wins, since a long one can be had elsewhere. */

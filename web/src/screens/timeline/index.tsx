@@ -22,7 +22,7 @@ import type { TimelinePage } from './types';
 const DEFAULT_SPAN = '24h';
 const SPANS = [
   { value: '1h', label: 'Hour' },
-  { value: '6h', label: '6 hours' },
+  { value: '6h', label: '6 h' },
   { value: DEFAULT_SPAN, label: 'Day' },
   { value: '7d', label: 'Week' },
 ];
@@ -49,9 +49,7 @@ function NoRows({ isFiltered, hasMore }: { isFiltered: boolean; hasMore: boolean
   return (
     <Empty
       title="No such job runs in this period"
-      actions={
-        <Button onClick={() => setQuery({ search: '', tag: '', after: '' })}>Show all jobs</Button>
-      }
+      actions={<Button onClick={() => setQuery({ search: '', after: '' })}>Show all jobs</Button>}
     />
   );
 }
@@ -59,16 +57,10 @@ function NoRows({ isFiltered, hasMore }: { isFiltered: boolean; hasMore: boolean
 export function Timeline() {
   const query = useQuery();
   const filter = (key: string) => query.get(key) ?? '';
-  const [search, tag, from, after] = [
-    filter('search'),
-    filter('tag'),
-    filter('from'),
-    filter('after'),
-  ];
+  const [search, from, after] = [filter('search'), filter('from'), filter('after')];
   const span = filter('span') || DEFAULT_SPAN;
   const timeline = useApi<TimelinePage>('/timeline', {
     search: useDebounced(search.trim()),
-    tags: tag,
     from,
     span,
     after,
@@ -90,15 +82,10 @@ export function Timeline() {
     >
       <div class="row">
         <SearchField
-          label="Search jobs"
+          label="Search names and tags"
           value={search}
           onChange={(value) => setQuery({ search: value, after: '' })}
         />
-        {tag && (
-          <Button icon="close" onClick={() => setQuery({ tag: '', after: '' })}>
-            Tag: {tag}
-          </Button>
-        )}
         <span class="grow wide-only" />
         <Segmented
           label="Period"
@@ -106,7 +93,7 @@ export function Timeline() {
           value={span}
           onChange={(value) => setQuery({ span: value === DEFAULT_SPAN ? '' : value, after: '' })}
         />
-        <div class="row">
+        <div class="row chart-steps">
           <Button icon="left" label="Earlier" onClick={() => data && shift(data, -1)} />
           <Button onClick={() => setQuery({ from: '', after: '' })}>Now</Button>
           <Button icon="right" label="Later" onClick={() => data && shift(data, 1)} />
@@ -119,7 +106,7 @@ export function Timeline() {
               {page.items.length ? (
                 <Chart page={page} />
               ) : (
-                <NoRows isFiltered={Boolean(search || tag)} hasMore={page.next !== null} />
+                <NoRows isFiltered={Boolean(search)} hasMore={page.next !== null} />
               )}
               <Pager
                 after={after}

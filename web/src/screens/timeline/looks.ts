@@ -8,7 +8,7 @@ export const LOOKS = {
   good: { word: 'Succeeded', icon: 'success', height: 14 },
   busy: { word: 'Running', icon: 'play', height: 14 },
   warn: { word: 'Needs a look', icon: 'warning', height: 20 },
-  collides: { word: 'Collides', icon: 'bolt', height: 24 },
+  collides: { word: 'Collides', icon: 'bolt', height: 18 },
   bad: { word: 'Failed', icon: 'failure', height: 24 },
 } satisfies Record<string, { word: string; icon: IconName; height: number }>;
 
