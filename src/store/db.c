@@ -57,7 +57,7 @@ void db_defer(Db *db, const char *sql, DbArguments arguments)
 {
     db->wrote = true;
     if (!db->failure)
-        (db->driver->defer ? db->driver->defer : db->driver->execute)(db, sql, arguments);
+        db->driver->defer(db, sql, arguments);
 }
 
 void db_query(Db *db, const char *sql, DbArguments arguments)

@@ -48,6 +48,7 @@ typedef struct {
     void (*rollback)(Db *db);
 
     void (*execute)(Db *db, const char *sql, DbArguments arguments);
+    void (*defer)(Db *db, const char *sql, DbArguments arguments);
     void (*query)(Db *db, const char *sql, DbArguments arguments);
     bool (*next_row)(Db *db);
     int64_t (*integer)(Db *db, int column);
@@ -74,9 +75,6 @@ typedef struct {
      * second makes generated ids go on from those of rows that were copied in. */
     void (*finish_schema)(Db *db);
     void (*adopt_ids)(Db *db);
-
-    /* NULL where a statement costs too little to be worth gathering. */
-    void (*defer)(Db *db, const char *sql, DbArguments arguments);
 } DbDriver;
 
 #define DB_DEFAULT_PATIENCE_US (30 * DULY_SECOND)

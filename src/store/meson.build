@@ -1,6 +1,7 @@
 core_sources += files(
   'accounts.c',
   'audit.c',
+  'batch.c',
   'columns.c',
   'copy.c',
   'credentials.c',
@@ -16,7 +17,6 @@ core_sources += files(
   'notices.c',
   'offers.c',
   'postgres.c',
-  'postgres_batch.c',
   'postgres_bell.c',
   'postgres_dial.c',
   'postgres_link.c',
@@ -29,6 +29,7 @@ core_sources += files(
   'settings.c',
   'spans.c',
   'sqlite.c',
+  'sqlite_sets.c',
   'uploads.c',
   'watches.c',
   'worker_calls.c',

@@ -1,7 +1,7 @@
 #include "store/postgres.h"
 
-#include "store/postgres_batch.h"
 #include "store/postgres_schema.h"
+#include "store/postgres_sets.h"
 
 /* A statement may take as long as the Db's patience, and at least this long. One that the server
  * had to cancel gets twice as long the next time, so that a slow query cannot fail for ever. */
@@ -93,6 +93,18 @@ static void forget_rows(Postgres *self)
     if (self->rows)
         self->link.pq.PQclear(g_steal_pointer(&self->rows));
 }
+
+static void send_set(Db *db, const char *sql, const RowSet *rows)
+{
+    postgres_sets_send(&((Postgres *)db)->link, sql, rows);
+}
+
+static void send_row(Db *db, const char *sql, DbArguments arguments)
+{
+    link_send(&((Postgres *)db)->link, sql, arguments);
+}
+
+static const BatchDriver BATCH_DRIVER = {postgres_sets_name_source, send_set, send_row};
 
 static void execute(Db *db, const char *sql, DbArguments arguments)
 {
@@ -356,7 +368,7 @@ Db *postgres_open(const char *url, GError **error)
 {
     Postgres *self = g_new0(Postgres, 1);
     self->db = (Db){.driver = &DRIVER, .patience_us = DB_DEFAULT_PATIENCE_US};
-    self->batches = batches_new(&self->link);
+    self->batches = batches_new(&self->db, &BATCH_DRIVER);
     g_autoptr(Db) db = &self->db;
     if (!link_init(&self->link, db, url, error))
         return NULL;

@@ -29,9 +29,11 @@ char *postgres_schema_translate(const char *script)
 }
 
 /* The indexes of live runs fill with dead entries long before a fifth of the history has changed,
- * which is when autovacuum would come by default. Truncating would lock the scheduler out. */
+ * which is when autovacuum would come by default. Truncating would lock the scheduler out. Jobs
+ * leave room for their next versions, so that noting a result touches no index. */
 const char POSTGRES_STORAGE[] = "ALTER TABLE run SET (autovacuum_vacuum_scale_factor = 0.01,"
                                 "  autovacuum_vacuum_threshold = 5000, vacuum_truncate = off);"
+                                "ALTER TABLE job SET (fillfactor = 50);"
                                 "ALTER TABLE inbox SET (vacuum_truncate = off);";
 
 const char POSTGRES_ADOPT_IDS[] =

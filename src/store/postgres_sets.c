@@ -1,5 +1,7 @@
 #include "store/postgres_sets.h"
 
+#include "store/columns.h"
+
 #include <string.h>
 
 static const struct {
@@ -11,54 +13,15 @@ static const struct {
     [DB_TYPE_BYTES] = {"bytea", 17},
 };
 
-static bool is_update(const char *sql)
-{
-    return g_str_has_prefix(sql, "UPDATE ");
-}
-
-char *sets_table(const char *sql)
-{
-    g_auto(GStrv) words = g_strsplit(sql, " ", 4);
-    return g_strdup(words[is_update(sql) ? 1 : 2]);
-}
-
-/* Copies the text up to `end`, with given.cN for each $N that varies. */
-static void append_renamed(GString *text, const char *at, const char *end, uint64_t varying)
-{
-    for (; at < end; at++) {
-        if (*at == '$' && varying >> (g_ascii_strtoll(at + 1, NULL, 10) - 1) & 1)
-            g_string_append(text, "given.c");
-        else
-            g_string_append_c(text, *at);
-    }
-}
-
 /* In a select list, calls of unnest go in step and store nothing. */
-static void append_source(GString *text, DbArguments row, uint64_t varying)
-{
-    for (size_t i = 0; i < row.count; i++)
-        if (varying >> i & 1)
-            g_string_append_printf(text, "%sunnest($%zu::%s[]) AS c%zu",
-                                   i ? ", " : " FROM (SELECT ", i + 1,
-                                   TYPES[row.values[i].type].name, i + 1);
-    g_string_append(text, ") AS given");
-}
-
-/* "VALUES ($1, $2)" becomes "SELECT given.c1, $2 FROM ...", and an update gets the same FROM. */
-char *sets_rewrite(const char *sql, DbArguments row, uint64_t varying)
+char *postgres_sets_name_source(const RowSet *rows)
 {
     GString *text = g_string_new(NULL);
-    const char *start = sql, *end = g_strrstr(sql, " WHERE ");
-    if (!is_update(sql)) {
-        const char *values = strstr(sql, "VALUES (");
-        g_string_append_printf(text, "%.*sSELECT ", (int)(values - sql), sql);
-        start = values + strlen("VALUES (");
-        end = strchr(values, ')');
-    }
-    append_renamed(text, start, end, varying);
-    append_source(text, row, varying);
-    append_renamed(text, end + !is_update(sql), sql + strlen(sql), varying);
-    return g_string_free(text, FALSE);
+    for (size_t i = 0; i < rows->width; i++)
+        if (row_set_varies(rows, i))
+            g_string_append_printf(text, "%sunnest($%zu::%s[]) AS c%zu", i ? ", " : "(SELECT ",
+                                   i + 1, TYPES[rows->values[i].type].name, i + 1);
+    return g_string_free(g_string_append(text, ") AS given"), FALSE);
 }
 
 static void append_int32(GString *array, int32_t number)
@@ -83,7 +46,8 @@ static void append_text(GString *array, const char *text)
     append_sized(array, text, text ? strlen(text) : 0);
 }
 
-DbValue sets_array(const DbValue *first, size_t count, size_t stride)
+/* In binary form, of `count` values that lie `stride` apart. Its data is to be freed. */
+static DbValue make_array(const DbValue *first, size_t count, size_t stride)
 {
     GString *array = g_string_sized_new(16 * (count + 2));
     /* Dimensions, flags, the elements' type, their number and the first one's index. */
@@ -101,4 +65,19 @@ DbValue sets_array(const DbValue *first, size_t count, size_t stride)
     }
     int64_t size = (int64_t)array->len;
     return DB_BYTES(g_string_free(array, FALSE), size);
+}
+
+void postgres_sets_send(Link *link, const char *sql, const RowSet *rows)
+{
+    g_autoptr(GPtrArray) arrays = g_ptr_array_new_with_free_func(g_free);
+    DbValue values[COLUMNS_MAX];
+    for (size_t i = 0; i < rows->width; i++) {
+        values[i] = rows->values[i];
+        if (row_set_varies(rows, i)) {
+            values[i] = make_array(&rows->values[i], rows->count, rows->width);
+            g_ptr_array_add(arrays, (void *)values[i].data);
+        }
+    }
+    link_send(link, sql, (DbArguments){values, rows->width});
+    link_flush(link);
 }

@@ -1,8 +1,9 @@
 #include "store/sqlite.h"
 
+#include "store/sqlite_sets.h"
+
 #include <errno.h>
 #include <fcntl.h>
-#include <sqlite3.h>
 #include <sys/inotify.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -14,6 +15,8 @@ typedef struct {
     sqlite3 *connection;
     GHashTable *statements; /* by the address of their text */
     sqlite3_stmt *query;
+    Batches *batches;
+    const RowSet *given; /* while a batch is being written */
     const Clock *clock;
     char *path, *wake_path;
     int watch_fd;
@@ -66,11 +69,14 @@ static int bind_value(sqlite3_stmt *statement, int index, const DbValue *value)
     return sqlite3_bind_blob64(statement, index, value->data, value->integer, SQLITE_STATIC);
 }
 
-static void start_query(Db *db, const char *sql, DbArguments arguments)
+/* A parameter that comes from `given` may not be there at all. */
+static void start(Db *db, const char *sql, DbArguments arguments)
 {
     Sqlite *self = (Sqlite *)db;
     self->query = prepare(self, sql);
     for (size_t i = 0; i < arguments.count && !db->failure; i++) {
+        if (self->given && row_set_varies(self->given, i))
+            continue;
         int result = bind_value(self->query, (int)i + 1, &arguments.values[i]);
         if (result != SQLITE_OK)
             fail(self, result);
@@ -89,11 +95,39 @@ static bool next_row(Db *db)
     return false;
 }
 
-static void execute(Db *db, const char *sql, DbArguments arguments)
+static void send_row(Db *db, const char *sql, DbArguments arguments)
 {
-    start_query(db, sql, arguments);
+    start(db, sql, arguments);
     while (db_next_row(db))
         continue;
+}
+
+static void send_set(Db *db, const char *sql, const RowSet *rows)
+{
+    ((Sqlite *)db)->given = rows;
+    send_row(db, sql, (DbArguments){rows->values, rows->width});
+    ((Sqlite *)db)->given = NULL;
+}
+
+static const BatchDriver BATCH_DRIVER = {sqlite_sets_name_source, send_set, send_row};
+
+static void start_query(Db *db, const char *sql, DbArguments arguments)
+{
+    batches_send(((Sqlite *)db)->batches);
+    if (!db->failure)
+        start(db, sql, arguments);
+}
+
+static void execute(Db *db, const char *sql, DbArguments arguments)
+{
+    batches_send(((Sqlite *)db)->batches);
+    if (!db->failure)
+        send_row(db, sql, arguments);
+}
+
+static void defer(Db *db, const char *sql, DbArguments arguments)
+{
+    batches_add(((Sqlite *)db)->batches, sql, arguments);
 }
 
 static int64_t column_integer(Db *db, int column)
@@ -133,6 +167,7 @@ static void commit(Db *db, bool notify)
 static void rollback(Db *db)
 {
     Sqlite *self = (Sqlite *)db;
+    batches_drop(self->batches);
     sqlite3_reset(self->query);
     if (!sqlite3_get_autocommit(self->connection))
         sqlite3_exec(self->connection, "ROLLBACK", NULL, NULL, NULL);
@@ -141,6 +176,7 @@ static void rollback(Db *db)
 static void define(Db *db, const char *script)
 {
     Sqlite *self = (Sqlite *)db;
+    batches_send(self->batches);
     int result = sqlite3_exec(self->connection, script, NULL, NULL, NULL);
     if (result != SQLITE_OK)
         fail(self, result);
@@ -213,6 +249,7 @@ static void close_connection(Db *db)
     Sqlite *self = (Sqlite *)db;
     g_hash_table_destroy(self->statements);
     sqlite3_close(self->connection);
+    batches_free(self->batches);
     if (self->watch_fd >= 0)
         close(self->watch_fd);
     g_free(self->path);
@@ -237,6 +274,7 @@ static const DbDriver DRIVER = {
     .rest = rest,
     .close = close_connection,
     .name_holder = name_holder,
+    .defer = defer,
 };
 
 static int abort_at_a_row(void *context G_GNUC_UNUSED, int count G_GNUC_UNUSED,
@@ -283,6 +321,7 @@ Db *sqlite_open(const char *path, const char *wake_path, const Clock *clock, GEr
     *self = (Sqlite){
         .db = {.driver = &DRIVER, .patience_us = DB_DEFAULT_PATIENCE_US},
         .statements = g_hash_table_new_full(NULL, NULL, NULL, finalize),
+        .batches = batches_new(&self->db, &BATCH_DRIVER),
         .clock = clock,
         .path = g_strdup(path),
         .wake_path = g_strdup(wake_path),
@@ -290,6 +329,8 @@ Db *sqlite_open(const char *path, const char *wake_path, const Clock *clock, GEr
     };
     int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX;
     int result = sqlite3_open_v2(path, &self->connection, flags, NULL);
+    if (result == SQLITE_OK)
+        result = sqlite_sets_install(self->connection, &self->given);
     if (result == SQLITE_OK)
         configure(self);
     else

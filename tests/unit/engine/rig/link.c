@@ -66,6 +66,14 @@ static void execute(Db *db, const char *sql, DbArguments arguments)
     pass_on(link, link->store->failure);
 }
 
+static void defer(Db *db, const char *sql, DbArguments arguments)
+{
+    Link *link = (Link *)db;
+    if (holds(link, LINK_STATEMENT))
+        db_defer(link->store, sql, arguments);
+    pass_on(link, link->store->failure);
+}
+
 static void query(Db *db, const char *sql, DbArguments arguments)
 {
     Link *link = (Link *)db;
@@ -107,6 +115,7 @@ static const DbDriver DRIVER = {
     .commit = commit,
     .rollback = rollback,
     .execute = execute,
+    .defer = defer,
     .query = query,
     .next_row = next_row,
     .integer = integer,

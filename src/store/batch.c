@@ -1,0 +1,213 @@
+#include "store/batch.h"
+
+#include <string.h>
+
+/* Few enough for a server to work on one batch while the next is gathered. */
+#define BATCH_MAX_ROWS 128
+#define BATCH_MAX_BYTES (256 * 1024)
+#define CHUNK_BYTES 4000
+
+/* Fewer rows cost less one by one. */
+#define BATCH_MIN_ROWS 4
+
+/* Of one statement. Past these, every parameter comes from `given`. */
+#define MAX_FORMS 32
+
+typedef struct {
+    const char *sql;
+    char *table;
+    GHashTable *forms; /* of `sql`, by RowSet.varying */
+
+    RowSet rows;
+    DbValue *values;    /* those of `rows`; NULL while there are none */
+    GStringChunk *data; /* their text and bytes */
+    size_t data_size;
+    int64_t keys[BATCH_MAX_ROWS]; /* each row's $1, or its hash */
+} Batch;
+
+struct Batches {
+    Db *db;
+    const BatchDriver *driver;
+    GPtrArray *all;
+};
+
+static bool is_update(const char *sql)
+{
+    return g_str_has_prefix(sql, "UPDATE ");
+}
+
+/* Copies the text up to `end`, with given.cN for each $N that varies. */
+static void append_renamed(GString *text, const char *at, const char *end, const RowSet *rows)
+{
+    for (; at < end; at++) {
+        if (*at == '$' && row_set_varies(rows, g_ascii_strtoll(at + 1, NULL, 10) - 1))
+            g_string_append(text, "given.c");
+        else
+            g_string_append_c(text, *at);
+    }
+}
+
+/* "VALUES ($1, $2)" becomes "SELECT given.c1, $2 FROM ...", and an update gets the same FROM.
+ * Without a WHERE, SQLite would read ON CONFLICT as part of a join. */
+static char *rewrite(const char *sql, const RowSet *rows, const char *source)
+{
+    GString *text = g_string_new(NULL);
+    if (is_update(sql)) {
+        const char *where = g_strrstr(sql, " WHERE ");
+        append_renamed(text, sql, where, rows);
+        g_string_append_printf(text, " FROM %s", source);
+        append_renamed(text, where, sql + strlen(sql), rows);
+    } else {
+        const char *values = strstr(sql, "VALUES ("), *end = strchr(values, ')');
+        g_string_append_printf(text, "%.*sSELECT ", (int)(values - sql), sql);
+        append_renamed(text, values + strlen("VALUES ("), end, rows);
+        g_string_append_printf(text, " FROM %s WHERE true%s", source, end + 1);
+    }
+    return g_string_free(text, FALSE);
+}
+
+static const char *find_form(const Batches *batches, Batch *batch)
+{
+    uint64_t *varying = &batch->rows.varying;
+    if (g_hash_table_size(batch->forms) >= MAX_FORMS &&
+        !g_hash_table_contains(batch->forms, varying))
+        *varying = UINT64_MAX;
+    char *form = g_hash_table_lookup(batch->forms, varying);
+    if (!form) {
+        g_autofree char *source = batches->driver->name_source(&batch->rows);
+        form = rewrite(batch->sql, &batch->rows, source);
+        g_hash_table_insert(batch->forms, g_memdup2(varying, sizeof *varying), form);
+    }
+    return form;
+}
+
+static Batch *find_batch(Batches *batches, const char *sql)
+{
+    for (guint i = 0; i < batches->all->len; i++)
+        if (((Batch *)batches->all->pdata[i])->sql == sql)
+            return batches->all->pdata[i];
+    g_auto(GStrv) words = g_strsplit(sql, " ", 4);
+    Batch *batch = g_new(Batch, 1);
+    *batch = (Batch){sql, g_strdup(words[is_update(sql) ? 1 : 2]),
+                     g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, g_free)};
+    g_ptr_array_add(batches->all, batch);
+    return batch;
+}
+
+static void drop_rows(Batch *batch)
+{
+    g_clear_pointer(&batch->values, g_free);
+    g_clear_pointer(&batch->data, g_string_chunk_free);
+    batch->rows = (RowSet){0};
+    batch->data_size = 0;
+}
+
+static void batch_free(void *data)
+{
+    Batch *batch = data;
+    drop_rows(batch);
+    g_hash_table_unref(batch->forms);
+    g_free(batch->table);
+    g_free(batch);
+}
+
+Batches *batches_new(Db *db, const BatchDriver *driver)
+{
+    Batches batches = {db, driver, g_ptr_array_new_with_free_func(batch_free)};
+    return g_memdup2(&batches, sizeof batches);
+}
+
+void batches_free(Batches *batches)
+{
+    g_ptr_array_unref(batches->all);
+    g_free(batches);
+}
+
+static void send_rows(const Batches *batches, Batch *batch)
+{
+    Db *db = batches->db;
+    const RowSet *rows = &batch->rows;
+    if (rows->count >= BATCH_MIN_ROWS && !db->failure)
+        batches->driver->send_set(db, find_form(batches, batch), rows);
+    for (size_t i = 0; rows->count < BATCH_MIN_ROWS && i < rows->count && !db->failure; i++)
+        batches->driver->send_row(db, batch->sql,
+                                  (DbArguments){rows->values + i * rows->width, rows->width});
+    drop_rows(batch);
+}
+
+/* `table` is NULL for all. */
+static void send_rows_of_table(Batches *batches, const char *table)
+{
+    for (guint i = 0; i < batches->all->len; i++) {
+        Batch *batch = batches->all->pdata[i];
+        if (batch->rows.count > 0 && (!table || g_str_equal(batch->table, table)))
+            send_rows(batches, batch);
+    }
+}
+
+static bool has_key(const Batch *batch, int64_t key)
+{
+    for (size_t i = 0; i < batch->rows.count; i++)
+        if (batch->keys[i] == key)
+            return true;
+    return false;
+}
+
+static bool are_equal(const DbValue *one, const DbValue *other)
+{
+    if (one->type == DB_TYPE_INTEGER)
+        return one->integer == other->integer;
+    return one->type == DB_TYPE_TEXT && g_strcmp0(one->data, other->data) == 0;
+}
+
+static DbValue copy_value(Batch *batch, DbValue value)
+{
+    if (value.data) {
+        size_t size = value.type == DB_TYPE_TEXT ? strlen(value.data) : (size_t)value.integer;
+        value.data = g_string_chunk_insert_len(batch->data, value.data, (gssize)size);
+        batch->data_size += size;
+    }
+    return value;
+}
+
+static void keep_row(Batch *batch, DbArguments arguments)
+{
+    RowSet *rows = &batch->rows;
+    if (rows->count == 0) {
+        batch->values = g_new(DbValue, BATCH_MAX_ROWS * arguments.count);
+        batch->data = g_string_chunk_new(CHUNK_BYTES);
+        *rows = (RowSet){batch->values, arguments.count, .varying = 1};
+    }
+    DbValue *row = batch->values + rows->count * rows->width;
+    for (size_t i = 0; i < rows->width; i++) {
+        bool is_repeat = rows->count > 0 && are_equal(&rows->values[i], &arguments.values[i]);
+        row[i] = is_repeat ? rows->values[i] : copy_value(batch, arguments.values[i]);
+        rows->varying |= (uint64_t)(rows->count > 0 && !is_repeat) << i;
+    }
+    rows->count++;
+}
+
+void batches_add(Batches *batches, const char *sql, DbArguments arguments)
+{
+    Batch *batch = find_batch(batches, sql);
+    const DbValue *first = &arguments.values[0];
+    int64_t key = first->data ? g_str_hash(first->data) : first->integer;
+    /* What is written to one table keeps its order, and one statement cannot write a row twice. */
+    if (batch->rows.count == 0 || has_key(batch, key))
+        send_rows_of_table(batches, batch->table);
+    batch->keys[batch->rows.count] = key;
+    keep_row(batch, arguments);
+    if (batch->rows.count >= BATCH_MAX_ROWS || batch->data_size >= BATCH_MAX_BYTES)
+        send_rows(batches, batch);
+}
+
+void batches_send(Batches *batches)
+{
+    send_rows_of_table(batches, NULL);
+}
+
+void batches_drop(Batches *batches)
+{
+    for (guint i = 0; i < batches->all->len; i++)
+        drop_rows(batches->all->pdata[i]);
+}
