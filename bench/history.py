@@ -31,7 +31,7 @@ def add_history(store, jobs, runs):
               " GROUP BY 1",
               f"UPDATE job SET last_run_id = {runs - jobs} + id WHERE id <= {jobs}",
               "UPDATE job SET last_fell_short = 1"
-            " WHERE (SELECT state FROM run WHERE run.id = last_run_id) <> 'succeeded'",
-            f"UPDATE duly_store SET last_run_id = {runs}",
+              " WHERE (SELECT state FROM run WHERE run.id = last_run_id) <> 'succeeded'",
+              f"UPDATE duly_store SET last_run_id = {runs}",
               *(["VACUUM ANALYZE", "CHECKPOINT"] if store.url else []))
     return first_second
