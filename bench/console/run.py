@@ -46,9 +46,9 @@ def measure(build_dir, jobs=100000, runs=5000000, log_lines=5000000, rounds=5, p
         add_history(store, jobs, runs)
         store.run("add", "chatty", "-", "--", f"seq -f 'line %.0f' {log_lines}; echo {LAST_LINE}")
         with store.serving("--quiet"):
-            log_run = store.json("run", "chatty", "--wait")["id"]
-            wait_for(lambda: store.json("status")["runs"]["queued"] == 0)
+            store.run("run", "chatty")
+            [ended] = wait_for(lambda: store.json("runs", "--job=chatty", "--status=succeeded"))
             link = store.run("login", "bench@example.org").strip()
-            figures = subprocess.check_output([WEB / "run", WEB / "tools" / "timing.ts", link,
-                                               str(rounds), json.dumps(screens(jobs, log_run))])
-    return json.loads(figures)
+            return json.loads(subprocess.check_output(
+                [WEB / "run", WEB / "tools" / "timing.ts", link, str(rounds),
+                 json.dumps(screens(jobs, ended["id"]))]))

@@ -216,7 +216,6 @@ json_t *status_summarize(const Request *request, json_t *job_problems)
         (json_int_t)runs.queued, "needs_confirmation", (json_int_t)runs.asking, "waiting",
         view_waiting_runs(request), "nodes", nodes_list(request, NULL), "problems", problems);
     json_object_set(status, "notices", outbox);
-    json_object_set_new(status, "stranded", handlers_view_stranded(turn));
     return status;
 }
 
@@ -226,6 +225,7 @@ json_t *status_show(const Request *request, GError **error)
     find_broken_jobs(request, job_problems);
     find_unmet_expectations(request->turn, job_problems);
     g_autoptr(json_t) status = status_summarize(request, job_problems);
+    json_object_set_new(status, "stranded", handlers_view_stranded(request->turn));
     json_t *problems = json_object_get(status, "problems");
     if (!turn_commit(request->turn, error))
         return NULL;

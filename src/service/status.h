@@ -3,7 +3,8 @@
 
 #include "service/operation.h"
 
-/* All but "healthy". "problems" names single jobs only through `job_problems`, which may be NULL.
+/* All but "healthy", and "stranded", which reads every job. "problems" names single jobs only
+ * through `job_problems`, which may be NULL.
  */
 json_t *status_summarize(const Request *request, json_t *job_problems);
 
