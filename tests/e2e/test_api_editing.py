@@ -131,3 +131,19 @@ def test_a_faulty_or_oversized_crontab_imports_nothing(api):
     for text, cause in [(text, "hour 25"), ("\n" * 2001, "2000 lines"), (timer, "a minute")]:
         assert cause in api("POST", "/crontabs/import", {"text": text}, status=400).body["detail"]
     assert api("GET", "/jobs").body["items"] == []
+
+
+def test_no_value_of_the_wrong_shape_is_lost_or_stops_a_check(api):
+    def forms(keys, value):
+        yield {key["name"]: value for key in keys if not key.get("is_kind")} | {"command": "true"}
+        for key in keys:
+            members = {member["name"]: value for member in key.get("members", [])}
+            if key["is_kind"] or members:
+                yield {key["name"]: members or value}
+
+    keys = api("GET", "/definitions/keys").body["keys"]
+    for value in ["", -1, ["x", [None]], {"secret": {}}]:
+        for form in forms(keys, value):
+            answer = check(api, form=form)
+            assert answer["valid"] or answer["form"].keys() == form.keys(), form
+            assert check(api, yaml=answer["yaml"])["form"].keys() == answer["form"].keys(), form

@@ -22,7 +22,7 @@ test('a job is built, dry-run and switched on', async ({ duly, open }) => {
   await page.getByText('A job needs a name.').waitFor();
   await field(page, 'Name').fill('warm');
   await field(page, 'Command').fill('echo "dry: $DULY_DRY_RUN"');
-  await field(page, 'Dry run').selectOption('variable');
+  await field(page, 'Dry run').selectOption('honoured');
   await field(page, 'Run it').selectOption('interval');
   await field(page, 'Every').fill('20');
   await field(page, 'Only between').fill('06:00');
@@ -157,13 +157,13 @@ test('a managed import is duplicated on a phone, with an uploaded source', async
   await checkAccessibility(page);
   await press(page, 'Create job');
   await press(page, 'Dry run');
-  await page.locator('.facts div', { hasText: /^Created2$/ }).waitFor();
+  await page.getByText('2 created').waitFor();
   const { enabled, source: managedBy } = await duly.api<Job>('GET', '/jobs/stock-copy');
   assert.deepEqual([enabled, managedBy], [false, null]);
 });
 
 test('a pasted crontab is explained and imported', async ({ duly, open }) => {
-  const page = await open('/import');
+  const page = await open('/');
   const crontab = (hour: number) => `MAILTO=""\n30 ${hour} * * * echo '${MARKUP}'\n`;
   await field(page, 'Crontab').fill(crontab(25));
   await page.getByText('Hour 25 is out of range').waitFor();

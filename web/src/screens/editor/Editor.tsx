@@ -1,10 +1,10 @@
 import { useEffect, useRef, useState } from 'preact/hooks';
 import { api, path, useApi } from '../../api';
-import { plural, sentence } from '../../lib/format';
+import { sentence } from '../../lib/format';
 import { navigate } from '../../lib/router';
 import { Button, Icon, Notice, Segmented, TextField, toast, useAction } from '../../ui';
 import { useDraft, type Draft } from './draft';
-import { isError } from './form';
+
 import { JobForm } from './JobForm';
 import type { Check, Declared, KeyTable } from './types';
 import { useAnswer } from './useAnswer';
@@ -89,7 +89,6 @@ export function Editor({ table, first, firstCheck, job, back, onReset }: Props) 
 
   const check = answer.data;
   const isStrict = refusals > 0 || firstCheck?.valid === false;
-  const faultCount = (check?.problems.filter(isError).length ?? 0) + (check?.name_problem ? 1 : 0);
   const failure = action.error ?? answer.error;
   const nameField = (
     <TextField
@@ -156,9 +155,9 @@ export function Editor({ table, first, firstCheck, job, back, onReset }: Props) 
         )}
         <div class="row">
           <p class="grow small">
-            {isStrict && faultCount > 0 ? (
+            {isStrict && check?.valid === false ? (
               <span class="tone-bad toned">
-                <Icon name="warning" /> {plural(faultCount, 'thing')} to fix
+                <Icon name="warning" /> Fix what is marked
               </span>
             ) : (
               <span class="muted wide-only">

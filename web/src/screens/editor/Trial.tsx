@@ -1,42 +1,39 @@
 /** The first step after creating a job: seeing it work. */
 import { api, path, useApi, type Run } from '../../api';
-import { formatNumber } from '../../lib/format';
 import {
   ActionButton,
   ConfirmButton,
   CopyButton,
-  Facts,
   Link,
   Loaded,
   Progress,
   RunDuration,
   StateBadge,
 } from '../../ui';
+import { DryRunDeletions } from '../run/Confirmation';
+import { Errors } from '../run/Details';
+import { Log } from '../run/log';
+import { Counts } from '../run/Summary';
+import type { WholeRun } from '../run/types';
 import { valueAt } from './form';
-import { wordFor } from './looks';
 import type { Stored } from './types';
 import { UploadButton } from './Upload';
 import { useAnswer } from './useAnswer';
 
-const TAIL_BYTES = 4000;
-
-function Output({ run }: { run: Run }) {
-  const log = useApi<{ pieces: { data: string }[] }>(
-    path`/runs/${run.id}/log`,
-    { tail: TAIL_BYTES },
-    { live: ({ id }) => id === run.id },
+/** What the run would delete, its errors and its output. */
+export function Evidence({ id }: { id: number }) {
+  const run = useApi<WholeRun>(path`/runs/${id}`, {}, { live: (run) => run.id === id }).data;
+  if (!run) return null;
+  return (
+    <>
+      {run.dry_run && run.has_files && Boolean(run.counts.deleted) && <DryRunDeletions run={run} />}
+      {run.error_count > 0 && <Errors run={run} />}
+      {(run.output_bytes > 0 || run.state === 'running') && <Log run={run} />}
+    </>
   );
-  const bytes = log.data?.pieces.map(({ data }) => atob(data)).join('') ?? '';
-  const text = new TextDecoder().decode(Uint8Array.from(bytes, (byte) => byte.charCodeAt(0)));
-  // eslint-disable-next-line no-control-regex -- colours are for the run's own page
-  const plain = text.replace(/\x1b\[[\d;]*[A-Za-z]/g, '').trimEnd();
-  return plain ? <pre class="code-block">{plain.split('\n').slice(-15).join('\n')}</pre> : null;
 }
 
 export function Outcome({ run }: { run: Run }) {
-  const counts = Object.entries(run.counts).map(
-    ([name, count]) => [wordFor(name), formatNumber(count)] as const,
-  );
   return (
     <div class="stack tight editor-outcome" role="status">
       <div class="row">
@@ -48,8 +45,7 @@ export function Outcome({ run }: { run: Run }) {
       </div>
       {run.message && <p>{run.message}</p>}
       {run.state === 'running' && <Progress progress={run.progress} />}
-      {counts.length > 0 && <Facts facts={Object.fromEntries(counts)} />}
-      <Output run={run} />
+      {Object.keys(run.counts).length > 0 && <Counts counts={run.counts} />}
     </div>
   );
 }
@@ -81,7 +77,7 @@ export function Trial({ name, stored, isNext }: { name: string; stored: Stored; 
     <>
       <p>
         {can_dry_run
-          ? 'A dry run shows what the job would do, and changes nothing.'
+          ? 'A dry run shows what the job would do, without doing it.'
           : 'This job has no dry run, so trying it does the real work, once.'}
       </p>
       <div class="row">

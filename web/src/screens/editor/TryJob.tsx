@@ -12,7 +12,8 @@ import {
   Screen,
   Time,
 } from '../../ui';
-import { Outcome, PingAddress, Trial } from './Trial';
+import { useQuery } from '../../lib/router';
+import { Evidence, Outcome, PingAddress, Trial } from './Trial';
 import type { Stored } from './types';
 
 function Step({
@@ -87,7 +88,10 @@ export function TryJob({ name }: { name: string }) {
   const options = { live: (run: Run) => run.job === name };
   const job = useApi<Job>(path`/jobs/${name}`, {}, options);
   const stored = useApi<Stored>(path`/jobs/${name}/definition`, {}, { live: false });
-  const run = useApi<Page<Run>>(path`/jobs/${name}/runs`, { limit: 1 }, options).data?.items[0];
+  const last = useApi<Page<Run>>(path`/jobs/${name}/runs`, { limit: 1 }, options).data?.items[0];
+  // A run from before the job was changed proves nothing.
+  const changedAfter = Number(useQuery().get('tried'));
+  const run = last && last.id > changedAfter ? last : undefined;
   const hasWorked = run?.state === 'succeeded';
   const isOn = job.data?.enabled;
   return (
@@ -118,7 +122,12 @@ export function TryJob({ name }: { name: string }) {
               )}
               {run && <Outcome run={run} />}
               <div>
-                <LinkButton small icon="edit" to={path`/jobs/${name}/edit`} query={{ then: 'try' }}>
+                <LinkButton
+                  small
+                  icon="edit"
+                  to={path`/jobs/${name}/edit`}
+                  query={{ tried: last?.id ?? 0 }}
+                >
                   Change the job
                 </LinkButton>
               </div>
@@ -126,6 +135,7 @@ export function TryJob({ name }: { name: string }) {
             <Step number={2} title="Switch it on" isDone={Boolean(isOn)}>
               <Loaded of={job}>{(job) => <SwitchOn {...{ job, hasWorked }} />}</Loaded>
             </Step>
+            {run && <Evidence key={run.id} id={run.id} />}
           </div>
         )}
       </Loaded>

@@ -54,9 +54,11 @@ export function KindFields({ row }: { row: Key }) {
   const main = (KINDS[row.name as JobKind]?.main ?? [])
     .map((name) => (usesQuery && name === 'script' ? 'query' : name))
     .flatMap((name) => all.filter((key) => [name, `${pointer}/${name}`].includes(key.pointer)));
-  const more = all.filter(
-    (key) => !main.includes(key) && (key.pointer !== '/sql/query' || usesQuery),
-  );
+  // A group's heading would seem to cover the fields after it, so groups come last.
+  const isGroup = (key: KeyProps) => Number(key.row.type === 'mapping');
+  const more = [...all]
+    .sort((a, b) => isGroup(a) - isGroup(b))
+    .filter((key) => !main.includes(key) && (key.pointer !== '/sql/query' || usesQuery));
   return (
     <>
       {row.name === 'ping' && (

@@ -1,6 +1,8 @@
 import { useRef } from 'preact/hooks';
-import { sentence } from '../../lib/format';
+
 import { Button, Card, Notice } from '../../ui';
+import { Prose } from '../run/words';
+import { wordsOf } from './context';
 import { isError } from './form';
 import { Preview } from './schedule/Preview';
 import type { Check, Problem } from './types';
@@ -63,7 +65,7 @@ export function YamlForm({ yaml, check, onChange }: Props) {
                 )
               }
             >
-              {problem.key ? problem.message : sentence(problem.message)}
+              <Prose text={wordsOf(problem)} />
             </Notice>
           ))}
         </div>

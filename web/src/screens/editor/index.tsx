@@ -13,7 +13,6 @@ import type { KeyTable, Stored } from './types';
 
 export { PasteCrontab };
 export { TryJob } from './TryJob';
-export { UploadButton } from './Upload';
 
 const JOBS = { to: '/jobs', label: 'Jobs' };
 
@@ -73,7 +72,8 @@ export function NewJob() {
 }
 
 export function EditJob({ name }: { name: string }) {
-  const back = useQuery().get('then') === 'try' ? path`/jobs/${name}/try` : path`/jobs/${name}`;
+  const tried = useQuery().get('tried');
+  const back = tried ? path`/jobs/${name}/try?tried=${tried}` : path`/jobs/${name}`;
   return (
     <Screen title={`Edit ${name}`} back={{ to: back, label: name }}>
       <Load name={name}>

@@ -1,6 +1,7 @@
 /** The words and the order of the form. Which keys there are, and what they take, the server says:
  * a key that is missing here still gets a field, with its name and the server's help. */
 import type { JobKind } from '../../api';
+import { capitalised } from '../run/words';
 import type { Key } from './types';
 
 export interface Look {
@@ -50,7 +51,7 @@ const LOOKS: Record<string, Partial<Look>> = {
   query: { example: 'SELECT sku, name, price FROM product', ...CODE },
   params: { label: 'Parameters', hint: 'Values for the :names in the SQL, one on each line, as name: value', ...CODE },
   key: { label: 'Key columns', control: 'list' },
-  url: { label: 'URL', mono: true, wide: true, example: 'sftp://files.example.org/stock.csv' },
+  url: { label: 'URL', hint: 'Over sftp, ftp, ftpes or ftps; an import also over http and https', mono: true, wide: true, example: 'sftp://files.example.org/stock.csv' },
   ca_file: { label: 'Certificates file', mono: true },
 
   '/http/url': { label: 'URL', hint: '', control: 'text_or_secret', mono: true, wide: true, example: 'https://shop.example.org/warm' },
@@ -58,8 +59,10 @@ const LOOKS: Record<string, Partial<Look>> = {
   '/http/body': { control: 'long_secret', mono: true, wide: true },
   '/http/json': { label: 'JSON to send', hint: 'In the place of a body. Write JSON or YAML', ...CODE },
   '/http/auth': { label: 'Log in with a password, a token or OAuth2' },
-  '/http/auth/bearer': { label: 'Token' },
-  '/http/auth/token_url': { label: 'Token URL', mono: true },
+  '/http/auth/user': { hint: '' },
+  '/http/auth/password': { hint: '' },
+  '/http/auth/bearer': { label: 'Or a fixed token', hint: '' },
+  '/http/auth/token_url': { label: 'Or an OAuth2 token URL', mono: true },
   '/http/auth/client_id': { label: 'Client ID' },
   '/http/expect': { label: 'Good statuses', hint: 'Such as 200, 404 or 2xx', control: 'list' },
   '/http/max_size': { label: 'Largest reply', hint: 'Such as 500kB or 20MiB' },
@@ -93,6 +96,7 @@ const LOOKS: Record<string, Partial<Look>> = {
   '/mail/body': { label: 'Message', hint: 'Can name {date}, and the query’s columns in braces', control: 'text' },
   '/mail/query': { hint: 'Optional. Each row gets a message, or all go into the attachment', ...CODE },
   '/mail/html': { label: 'Message in HTML', hint: '', ...CODE },
+  '/mail/connection': { hint: 'Optional, for a query' },
   '/mail/attach': { label: 'Attach the rows as', hint: 'A name such as sales.csv' },
 
   '/backup/to': { label: 'To folder', mono: true, wide: true, example: '/srv/backups' },
@@ -131,9 +135,7 @@ const LOOKS: Record<string, Partial<Look>> = {
   '/keep/runs_per_job': { label: 'Most runs' },
 };
 
-const capital = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
-
-export const wordFor = (name: string) => capital(name.replaceAll('_', ' '));
+export const wordFor = (name: string) => capitalised(name.replaceAll('_', ' '));
 
 export function lookOf(pointer: string, row: Key): Look {
   const shared = pointer.lastIndexOf('/') > 0 ? LOOKS[row.name] : undefined;
@@ -147,9 +149,9 @@ export const KINDS: Record<JobKind, { purpose: string; main: string[] }> = {
   command: { purpose: 'Run a program or a script', main: ['/command', '/dry_run'] },
   http: { purpose: 'Call an address', main: ['url', 'method', '/dry_run'] },
   sql: { purpose: 'Change or check a database', main: ['connection', 'script'] },
-  export: { purpose: 'Write a query to a file', main: ['connection', 'format', 'key', 'query', 'to'] },
+  export: { purpose: 'Write a query to a file', main: ['query', 'connection', 'key', 'format', 'to'] },
   import: { purpose: 'Read a file into a table', main: ['from', 'connection', 'table', 'key', 'mode', 'threshold'] },
-  mail: { purpose: 'Send reminders or a report', main: ['to', 'subject', 'body', 'connection', 'key', 'attach', 'query'] },
+  mail: { purpose: 'Send reminders or a report', main: ['to', 'subject', 'body', 'query', 'connection', 'key', 'attach'] },
   backup: { purpose: 'Copy a database', main: ['connection', 'keep', 'to'] },
   handler: { purpose: 'Call your application’s code', main: ['name', 'args', '/dry_run', '/as'] },
   ping: { purpose: 'Watch work done elsewhere', main: [] },

@@ -1,5 +1,6 @@
 import { sentence } from '../../../lib/format';
 import { Badge, Icon, Time } from '../../../ui';
+import { Prose } from '../../run/words';
 import { isError } from '../form';
 import type { Preview, Problem } from '../types';
 
@@ -37,7 +38,7 @@ function Meaning({ job }: { job: NonNullable<Line['job']> }) {
         Becomes {job.name}
         {times[0] && (
           <>
-            {' · '}next <Time at={times[0]} zone={timezone} />
+            {' · '}next: <Time at={times[0]} zone={timezone} />
           </>
         )}
       </p>
@@ -70,7 +71,7 @@ export function Lines({ lines, problems }: Explanation) {
                 <Icon
                   name={severity === 'error' ? 'failure' : severity === 'note' ? 'info' : 'warning'}
                 />{' '}
-                {sentence(message)}
+                <Prose text={sentence(message)} />
               </p>
             ))}
           </div>

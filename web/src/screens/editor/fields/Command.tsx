@@ -2,6 +2,7 @@ import { useState } from 'preact/hooks';
 import { Checkbox, Select, TextArea } from '../../../ui';
 import { useEditing, useKey, type KeyProps } from '../context';
 import { isScalar, itemsOf, textOf } from '../form';
+import { optionsOf } from '../schedule/Controls';
 import type { Value } from '../types';
 import { BooleanField, rowsFor } from './Plain';
 
@@ -41,29 +42,43 @@ export function CommandField({ label, ...props }: KeyProps & { label?: string })
   );
 }
 
-const WAYS = [
-  { value: 'none', label: 'It has none' },
-  { value: 'variable', label: 'It honours DULY_DRY_RUN' },
-  { value: 'command', label: 'Run another command' },
-] as const;
+type Way = 'none' | 'honoured' | 'command';
+
+/** The other kinds have a dry run built in, or can have none. */
+const WAYS: Record<string, Partial<Record<Way, string>>> = {
+  command: {
+    none: 'It has none',
+    honoured: 'It honours DULY_DRY_RUN',
+    command: 'Run another command',
+  },
+  http: { none: 'It has none', honoured: 'The server honours Duly-Dry-Run' },
+  handler: { none: 'It has none', honoured: 'The handler honours it' },
+};
 
 function wayOf(value: Value | undefined) {
   if (value === undefined || /^(false|no|off)$/i.test(textOf(value))) return 'none';
-  return /^(true|yes|on)$/i.test(textOf(value)) ? 'variable' : 'command';
+  return /^(true|yes|on)$/i.test(textOf(value)) ? 'honoured' : 'command';
 }
 
 export function DryRunField(props: KeyProps) {
   const { kind } = useEditing();
   const { value, change, field } = useKey(props);
-  const [way, setWay] = useState<(typeof WAYS)[number]['value']>(wayOf(value));
-  if (kind !== 'command' && way !== 'command') return <BooleanField {...props} />;
+  const [way, setWay] = useState<Way>(wayOf(value));
+  const ways = WAYS[kind];
+  if (!ways || (way === 'command' && !ways.command)) return <BooleanField {...props} />;
   function choose(next: typeof way) {
     setWay(next);
-    change(next === 'variable' ? true : undefined);
+    change(next === 'honoured' ? true : undefined);
   }
   return (
     <div class={way === 'command' ? 'stack editor-widens' : undefined}>
-      <Select label={field.label} hint={field.hint} options={WAYS} value={way} onChange={choose} />
+      <Select
+        label={field.label}
+        hint={field.hint}
+        options={optionsOf(ways as Record<Way, string>)}
+        value={way}
+        onChange={choose}
+      />
       {way === 'command' && <CommandField {...props} label="Command for the dry run" />}
     </div>
   );

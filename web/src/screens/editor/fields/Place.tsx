@@ -9,13 +9,12 @@ import type { Value } from '../types';
 import { UploadButton } from '../Upload';
 import { Fields, keysOf, Remainder } from '.';
 import { Pick, Text } from './Plain';
-import { ErrorLine } from './Rows';
 
 const WAYS = [
   { value: 'path', label: 'A path' },
   { value: 'server', label: 'A server' },
   { value: 'upload', label: 'An upload' },
-  { value: 'run', label: 'Given with each run' },
+  { value: 'run', label: 'Per run' },
 ] as const;
 
 type Way = (typeof WAYS)[number]['value'];
@@ -112,9 +111,13 @@ export function PlaceField(props: KeyProps) {
         )}
         {way === 'server' && (
           <>
-            <Fields keys={keysOf(props.pointer, table.remote_keys)} />
+            <Fields
+              keys={keysOf(props.pointer, table.remote_keys).map((key) => ({
+                ...key,
+                isWanted: true,
+              }))}
+            />
             <Remainder pointer={props.pointer} known={table.remote_keys} />
-            <ErrorLine>{isUnfinished && error}</ErrorLine>
           </>
         )}
         {way === 'upload' && (

@@ -1,6 +1,8 @@
 import { createContext } from 'preact';
 import { useContext } from 'preact/hooks';
 import { sentence } from '../../lib/format';
+import { Icon } from '../../ui';
+import { Prose } from '../run/words';
 import { isBlank, isError, isWithin, valueAt } from './form';
 import { lookOf } from './looks';
 import type { Check, Declared, Key, KeyTable, Mapping, Problem, Value } from './types';
@@ -27,6 +29,8 @@ export function useEditing(): Editing {
 export interface KeyProps {
   pointer: string;
   row: Key;
+  /** Its mapping is wanted, even while that is still empty. */
+  isWanted?: boolean;
 }
 
 /** A message without the keys in front of it, since it stands at its field. */
@@ -35,13 +39,19 @@ export function wordsOf({ key, message }: Problem): string {
   return sentence(message.startsWith(`${keys}: `) ? message.slice(keys.length + 2) : message);
 }
 
+const Warning = ({ text }: { text: string }) => (
+  <span class="toned tone-warn">
+    <Icon name="warning" /> <Prose text={text} />
+  </span>
+);
+
 /** All that a control needs: its key's value and look, and the props of its `Field`. */
-export function useKey({ pointer, row }: KeyProps) {
+export function useKey({ pointer, row, isWanted }: KeyProps) {
   const { form, check, isStrict, set } = useEditing();
   const value = valueAt(form, pointer);
   const look = lookOf(pointer, row);
   const problems = check?.problems.filter((problem) => isWithin(problem, pointer)) ?? [];
-  const hasParent = valueAt(form, pointer.replace(/\/[^/]*$/, '')) !== undefined;
+  const hasParent = isWanted || valueAt(form, pointer.replace(/\/[^/]*$/, '')) !== undefined;
   const isMissing = row.required && hasParent && isBlank(value);
   const errors = isMissing ? ['Fill this in.'] : problems.filter(isError).map(wordsOf);
   const warnings = problems.filter((problem) => !isError(problem)).map(wordsOf);
@@ -52,7 +62,7 @@ export function useKey({ pointer, row }: KeyProps) {
     change: (next?: Value) => set(pointer, next === '' ? undefined : next),
     field: {
       label: look.label,
-      hint: warnings.length ? `⚠ ${warnings.join(' ')}` : look.hint,
+      hint: warnings.length ? <Warning text={warnings.join(' ')} /> : look.hint,
       error: isStrict || !isBlank(value) ? errors.join(' ') : '',
     },
   };
