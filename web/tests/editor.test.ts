@@ -180,3 +180,25 @@ test('a pasted crontab is explained and imported', async ({ duly, open }) => {
     [[false, '30 2 * * *']],
   );
 });
+
+test('a handler is picked from those on offer, and acts with a secret', async ({ duly, open }) => {
+  const handlers = [{ name: 'send-reminders', description: 'Mails those who have not paid' }];
+  await duly.api('POST', '/workers', { name: 'shop', handlers });
+  await duly.api('PUT', '/secrets/clerk', { value: 'a password' });
+  const page = await open('/new');
+  await field(page, 'Name').fill('remind');
+  await pick(page, /^Handler/);
+  await page.getByRole('combobox', { name: 'Handler' }).selectOption('send-reminders');
+  await page.getByText('Mails those who have not paid').waitFor();
+  await field(page, 'Arguments').fill('days: 3');
+  await field(page, 'User').fill('clerk');
+  await press(page, 'Use a secret for Password');
+  await field(page, 'Password').selectOption('clerk');
+  await field(page, 'Run it').selectOption('none');
+  await press(page, 'Create job');
+  await page.getByText('This job has no dry run').waitFor();
+  assert.deepEqual((await stored(duly, 'remind')).form, {
+    handler: { name: 'send-reminders', args: 'days: 3\n' },
+    as: { user: 'clerk', password: { secret: 'clerk' } },
+  });
+});

@@ -39,7 +39,10 @@ export function Outcome({ run }: { run: Run }) {
       <div class="row">
         <StateBadge state={run.state} />
         <span class="grow muted">
-          {run.dry_run ? 'Dry run' : 'Real run'} · <RunDuration run={run} />
+          {run.dry_run ? 'Dry run' : 'Real run'}{' '}
+          <span class="wide-only">
+            · <RunDuration run={run} />
+          </span>
         </span>
         <Link to={path`/runs/${run.id}`}>Open the run</Link>
       </div>

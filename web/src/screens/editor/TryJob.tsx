@@ -64,8 +64,11 @@ function SwitchOn({ job, hasWorked }: { job: Job; hasWorked: boolean }) {
   return (
     <>
       <p>
-        Until then, it runs only when someone asks. Its schedule:{' '}
-        <strong>{job.schedule_description}</strong>.
+        Until then,{' '}
+        {job.kind === 'ping'
+          ? 'a call that does not come is not noticed'
+          : 'it runs only when someone asks'}
+        . Its schedule: <strong>{job.schedule_description}</strong>.
       </p>
       <div class="row">
         <ActionButton
