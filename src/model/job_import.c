@@ -11,6 +11,7 @@
 static const char *const MODES[] = {"upsert", "add", "update", "replace", "delete", NULL};
 static const char *const FORMATS[] = {"csv", "jsonl", NULL};
 static const char *const DECIMALS[] = {"point", "comma", NULL};
+static const char *const TOTALS[] = {"reject", "skip", "import", NULL};
 static const char *const DATE_ORDERS[] = {"dmy", "mdy", NULL};
 
 static const Key UPLOAD_KEYS[] = {
@@ -108,6 +109,7 @@ const Key IMPORT_KEYS[] = {
     {"encoding", read_encoding, "The file's encoding, if it is not UTF-8"},
     {"delimiter", read_delimiter, "What stands between the fields of CSV"},
     {"trim", read_trim, "Whether spaces around unquoted text are dropped"},
+    {"totals", read_choice, "What becomes of a row that looks like a total", .choices = TOTALS},
     {"decimal", read_choice, "The decimal mark, which settles 1.234", .choices = DECIMALS},
     {"dates", read_choice, "The order that settles 01/02/2024", .choices = DATE_ORDERS},
     {NULL},
@@ -171,6 +173,7 @@ ImportSpec import_spec(const Job *job)
         .trim = !trim                ? SWITCH_UNSET
                 : json_is_true(trim) ? SWITCH_ON
                                      : SWITCH_OFF,
+        .totals = MAX(choice_of(import, "totals", TOTALS) - 1, TOTALS_REJECT),
         .decimal = choice_of(import, "decimal", DECIMALS),
         .dates = choice_of(import, "dates", DATE_ORDERS),
     };

@@ -11,6 +11,13 @@ typedef enum {
     IMPORT_DELETE,
 } ImportMode;
 
+/* What becomes of a row that looks like a total. */
+typedef enum {
+    TOTALS_REJECT,
+    TOTALS_SKIP,
+    TOTALS_IMPORT,
+} ImportTotals;
+
 /* Texts and JSON are the job's, and NULL where it gives none. */
 typedef struct {
     const char *connection, *table;
@@ -24,6 +31,7 @@ typedef struct {
     const char *format, *encoding;
     char delimiter; /* or NUL */
     Switch trim;
+    ImportTotals totals;
     int decimal, dates; /* 0 if not given; else 1 for point and dmy, 2 for comma and mdy */
 } ImportSpec;
 

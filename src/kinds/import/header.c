@@ -1,4 +1,5 @@
 /* Finding the names of a file's columns, and with them its format and delimiter. */
+#include "kinds/import/habits.h"
 #include "kinds/import/plan.h"
 
 #include <string.h>
@@ -59,6 +60,26 @@ static bool is_spaced_out(Records *records, const Candidate *header)
     return true;
 }
 
+/* Some programs end only the header, or only the rows, in delimiters. That must hold for most of
+ * the first rows: in a single one, an empty field too many may as well come from a comma in a text.
+ */
+static int find_row_width(const Plan *plan, Records *records, int named_count)
+{
+    g_autofree int *rows_of_width = g_new0(int, IMPORT_MAX_FIELDS + 1);
+    g_autofree bool *has_surplus = g_new0(bool, IMPORT_MAX_FIELDS + 1);
+    Record row;
+    for (int i = 0; i < IMPORT_HEADER_RECORDS && records_next(records, &row, NULL) && row.line;
+         i++) {
+        rows_of_width[row.field_count]++;
+        has_surplus[row.field_count] |= plan_has_surplus(plan, &row);
+    }
+    int best = plan->field_count;
+    for (int width = MAX(named_count, 1); width <= IMPORT_MAX_FIELDS; width++)
+        if (rows_of_width[width] > rows_of_width[best] && !has_surplus[width])
+            best = width;
+    return best;
+}
+
 static bool take_csv_header(Plan *plan, Records *records, GError **error)
 {
     Candidate best = {.syntax = {.delimiter = ','}};
@@ -74,10 +95,13 @@ static bool take_csv_header(Plan *plan, Records *records, GError **error)
     plan->start = records_place(records);
     plan->field_count = header.field_count;
     plan->header = g_new0(char *, header.field_count + 1);
+    int named_count = 0;
     for (int i = 0; i < header.field_count; i++) {
         const char *name = header.fields[i].text ? header.fields[i].text : "";
         plan->header[i] = g_strdup(name);
         int found = plan_find_source(plan, name);
+        if (found >= 0 || !field_is_blank(&header.fields[i]))
+            named_count = i + 1;
         if (found < 0)
             note_unused(plan, name);
         else if (plan->columns[found].position < 0)
@@ -87,6 +111,7 @@ static bool take_csv_header(Plan *plan, Records *records, GError **error)
                              "line %" G_GINT64_FORMAT ": the header has \"%s\" twice", header.line,
                              plan->columns[found].source);
     }
+    plan->row_width = find_row_width(plan, records, named_count);
     return true;
 }
 

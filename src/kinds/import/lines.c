@@ -65,16 +65,19 @@ static bool take_line(Lines *lines, size_t text_size, Line *line, GError **error
     const char *data = lines->buffer + lines->start, *after = data + text_size;
     bool is_ended = lines->start + text_size < lines->end;
     if (lines->place.offset == 0 &&
-        (g_str_has_prefix(data, "\x1f\x8b") || g_str_has_prefix(data, "PK\3\4")))
+        (g_str_has_prefix(data, "\x1f\x8b") || g_str_has_prefix(data, "PK\3\4") ||
+         g_str_has_prefix(data, "\xd0\xcf\x11\xe0")))
         return error_set(
             error, DULY_ERROR_INVALID,
             "the file is a workbook or an archive, not text; unpack it, or save it as CSV");
-    if (!g_utf8_validate_len(data, text_size, NULL) || (is_ended && !*after))
+    bool is_utf8 = g_utf8_validate_len(data, text_size, NULL);
+    if (!is_utf8 || (is_ended && !*after))
         return error_set(error, DULY_ERROR_INVALID,
-                         "line %" G_GINT64_FORMAT
-                         " is not UTF-8 text; name the file's encoding, as "
+                         "line %" G_GINT64_FORMAT " %s; name the file's encoding, as "
                          "in \"encoding: windows-1252\" or \"encoding: utf-16\"",
-                         lines->place.line + 1);
+                         lines->place.line + 1,
+                         is_utf8 ? "has a NUL byte, so the file is damaged or not UTF-8 text"
+                                 : "is not UTF-8 text");
     size_t size = text_size + is_ended + (after[0] == '\r' && after[1] == '\n');
     size_t mark = lines->place.offset == 0 && g_str_has_prefix(data, BYTE_ORDER_MARK)
                       ? strlen(BYTE_ORDER_MARK)

@@ -1,6 +1,7 @@
 core_sources += files(
   'apply.c',
   'deletions.c',
+  'habits.c',
   'header.c',
   'import.c',
   'labels.c',

@@ -1,6 +1,7 @@
 #include "kinds/import/plan.h"
 
 #include "base/text.h"
+#include "kinds/import/habits.h"
 
 #include <string.h>
 
@@ -257,6 +258,19 @@ static bool arrange_members(const Plan *plan, const Record *record, Field *field
     return true;
 }
 
+bool plan_has_surplus(const Plan *plan, const Record *record)
+{
+    for (int i = plan->field_count; i < record->field_count; i++)
+        if (!field_is_blank(&record->fields[i]))
+            return true;
+    return false;
+}
+
+static bool fits_header(const Plan *plan, const Record *record)
+{
+    return record->field_count == plan->row_width && !plan_has_surplus(plan, record);
+}
+
 bool plan_arrange(const Plan *plan, const Record *record, Field *fields, GString *fault,
                   GError **error)
 {
@@ -265,9 +279,12 @@ bool plan_arrange(const Plan *plan, const Record *record, Field *fields, GString
         return true;
     if (plan->syntax.is_json)
         return arrange_members(plan, record, fields, fault, error);
-    if (record->field_count != plan->field_count)
-        g_string_printf(fault, "the row has %d field%s, and the header has %d", record->field_count,
-                        text_plural(record->field_count), plan->field_count);
+    if (!fits_header(plan, record))
+        g_string_printf(fault, "the row has %d field%s, and the header has %d%s",
+                        record->field_count, text_plural(record->field_count), plan->field_count,
+                        plan->row_width != plan->field_count
+                            ? "; only the header, or only the other rows, end in a delimiter"
+                            : "");
     else
         for (int i = 0; i < plan->column_count; i++)
             fields[i] = record->fields[plan->columns[i].position];

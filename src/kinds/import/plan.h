@@ -30,6 +30,7 @@ typedef struct {
     RecordSyntax syntax;
     Place start;     /* of the rows */
     int field_count; /* in the header */
+    int row_width;   /* other than that if only the header, or only the rows, end in a delimiter */
     GStrv header;    /* as it is written; NULL for JSON Lines */
     GString *unused; /* the file's other columns, for the log */
 
@@ -60,6 +61,9 @@ bool plan_read_labels(PlannedColumn *planned, Connection *connection, GError **e
 
 /* The position in `columns` of the candidate that a name in the file stands for, or -1. */
 int plan_find_source(const Plan *plan, const char *name);
+
+/* Whether the record has something beyond the header's last field. */
+bool plan_has_surplus(const Plan *plan, const Record *record);
 
 /* Sets the syntax, the start, and each candidate's position. */
 bool plan_read_header(Plan *plan, Records *records, GError **error);

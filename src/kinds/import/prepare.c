@@ -1,4 +1,5 @@
 /* Turning a chunk of records into rows that the table will take, and rejecting the others. */
+#include "kinds/import/habits.h"
 #include "kinds/import/steps.h"
 
 static const char *const ADVICE[DOUBT_COUNT] = {
@@ -7,13 +8,16 @@ static const char *const ADVICE[DOUBT_COUNT] = {
     [DOUBT_DATES] = "the day or the month may come first; set \"dates: dmy\" or \"dates: mdy\"",
 };
 
+static const char TOTAL_ADVICE[] = "the row looks like a total; set \"totals: skip\", or "
+                                   "\"totals: import\" if it is data";
+
 typedef struct {
     Import *import;
     const Plan *plan;
     FILE *prepared, *rejected;
     Ways ways[DOUBT_COUNT];
     Field *fields;
-    GString *row, *fault;
+    GString *row, *fault, *key;
 } Chunk;
 
 static bool next_record(Import *import, Records *records, Record *record, GError **error)
@@ -72,20 +76,19 @@ static void reject_value(Chunk *chunk, int64_t line, int column, const char *rea
                                             : "");
 }
 
-static bool is_blank(const Field *field)
-{
-    const char *rest = field->text;
-    while (rest && g_unichar_isspace(g_utf8_get_char(rest)))
-        rest = g_utf8_next_char(rest);
-    return !rest || rest == field->text + field->size;
-}
-
 static ValueVerdict append_value(Chunk *chunk, int column, const char **reason)
 {
     const PlannedColumn *planned = &chunk->plan->columns[column];
     Field field = chunk->fields[column];
-    if (planned->is_key && is_blank(&field))
-        field.text = NULL;
+    if (planned->is_key && field_is_blank(&field))
+        field = (Field){0};
+    /* Nobody sees a space beside a key, and with it the row would be a new one. */
+    if (planned->is_key && chunk->plan->spec.trim != SWITCH_OFF)
+        field = field_trimmed(field, chunk->key);
+    if (planned->is_key && planned->rule.type == SQL_TEXT && field_is_rounded_code(&field)) {
+        *reason = "is a long number that a spreadsheet has rounded; format the column as text";
+        return VALUE_BAD;
+    }
     size_t start = chunk->row->len;
     g_string_append_c(chunk->row, '\0');
     ValueVerdict verdict = value_convert(&planned->rule, chunk->ways, &field, chunk->row, reason);
@@ -132,14 +135,18 @@ static bool convert_row(Chunk *chunk, int64_t line, GError **error)
 static bool take_record(Chunk *chunk, const Record *record, GError **error)
 {
     Progress *progress = &chunk->import->progress;
-    if (plan_is_header(chunk->plan, record))
+    ImportTotals totals = chunk->plan->spec.totals;
+    bool is_total = totals != TOTALS_IMPORT && record_is_total(record);
+    if (plan_is_header(chunk->plan, record) || (is_total && totals == TOTALS_SKIP))
         return true;
     progress->read++;
     if (!plan_arrange(chunk->plan, record, chunk->fields, chunk->fault, error))
         return false;
-    if (chunk->fault->len == 0)
+    if (is_total)
+        g_string_assign(chunk->fault, TOTAL_ADVICE);
+    else if (chunk->fault->len == 0)
         return convert_row(chunk, record->line, error);
-    if (!record->is_ended && (record->fault || record->field_count < chunk->plan->field_count))
+    else if (!record->is_ended && (record->fault || record->field_count < chunk->plan->row_width))
         return error_set(error, DULY_ERROR_INVALID,
                          "line %" G_GINT64_FORMAT ": the file seems to be cut off: %s",
                          record->line, chunk->fault->str);
@@ -177,8 +184,9 @@ bool import_prepare(Import *import, GError **error)
                  : NULL;
     g_autofree Field *fields = g_new(Field, import->plan->column_count);
     g_autoptr(GString) row = g_string_new(NULL), fault = g_string_new(NULL);
+    g_autoptr(GString) key = g_string_new(NULL);
     Chunk chunk = {import, import->plan, prepared, rejected, {progress->decimal, progress->dates},
-                   fields, row,          fault};
+                   fields, row,          fault,    key};
     return rejected && take_records(&chunk, error) &&
            work_sync(prepared, &progress->prepared_bytes, error) &&
            work_sync(rejected, &progress->rejected_bytes, error);

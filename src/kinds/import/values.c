@@ -238,6 +238,14 @@ Ways value_evidence(const ValueRule *rule, const Field *field)
     return ways ? ways : WAY_EITHER;
 }
 
+/* Spreadsheets count days from 1900, which takes five digits from 1927 to 2173. */
+static const char *why_no_date(const char *text)
+{
+    return strspn(text, G_CSET_DIGITS) == 5 && strchr(".,", text[5])
+               ? "is not a date, but perhaps a spreadsheet's day number; format the column as dates"
+               : "is not a date";
+}
+
 static ValueVerdict convert_scalar(const ValueRule *rule, Ways ways, const char *text, GString *out,
                                    const char **reason)
 {
@@ -245,7 +253,7 @@ static ValueVerdict convert_scalar(const ValueRule *rule, Ways ways, const char 
     Scalar scalar;
     bool differ = false;
     if (!read_scalar(doubt, text, ways, &scalar, &differ))
-        *reason = doubt == DOUBT_DATES ? "is not a date" : "is not a number";
+        *reason = doubt == DOUBT_DATES ? why_no_date(text) : "is not a number";
     else if (differ)
         return VALUE_AMBIGUOUS;
     else
