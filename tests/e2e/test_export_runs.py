@@ -1,5 +1,6 @@
 """Paging, resuming and publishing: an export never loses a row, nor shows half a file."""
 
+import gzip
 import itertools
 import os
 import signal
@@ -215,6 +216,19 @@ def test_an_empty_result_asks_before_it_replaces_rows(duly, database):
     duly("tick")
     assert (out / "feed.csv").read_bytes() == filled_csv(0)
     assert duly.run("feed")["state"] == "succeeded"
+
+
+@on_sqlite
+@pytest.mark.parametrize("name", ["feed.txt", "feed.txt.gz"])
+def test_a_feed_has_rows_by_its_content_and_not_its_length(duly, database, name):
+    database.execute("CREATE TABLE item (name text)")
+    formats = {"own": {"escape": "none", "header": "run {run_id}\n", "row": "{name}\n"}}
+    feed = define(duly, database, formats=formats, format="own", to=f"out/{name}") / name
+    pack = gzip.compress if name.endswith(".gz") else bytes
+    feed.write_bytes(pack(b"run 98765\n"))
+    assert duly.run("feed")["state"] == "succeeded"
+    feed.write_bytes(pack(b"item\n\n"))
+    assert duly.run("feed", status=None)["state"] == "needs_confirmation"
 
 
 @on_sqlite

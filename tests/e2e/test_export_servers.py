@@ -30,6 +30,9 @@ def test_a_feed_is_sent_replaced_and_guarded_against_an_empty_result(duly, datab
     (file_server.folder / name).unlink()
     duly.run("feed")
     assert (file_server.folder / name).read_bytes() == filled_csv(0)
+    duly.run("feed")
+    (file_server.folder / name).write_bytes(b"id\r\n123\r\n")
+    assert duly.run("feed", status=None)["state"] == "needs_confirmation"
     assert list(duly.folder.rglob("*.part")) == []
 
 

@@ -2,6 +2,7 @@
  * its cursor; the last one publishes the draft. */
 #include "base/text.h"
 #include "kinds/export/checkpoint.h"
+#include "kinds/export/emptiness.h"
 #include "kinds/export/layout.h"
 #include "kinds/export/pages.h"
 #include "kinds/export/target.h"
@@ -163,14 +164,14 @@ static void report_counts(const Chunk *chunk)
                     at->replaced - chunk->counted_replaced);
 }
 
-/* A file has rows unless it is as long as one without any. */
 static bool would_empty_feed(const Chunk *chunk, bool *would, GError **error)
 {
-    int64_t size = -1;
-    if (chunk->at.rows == 0 && !chunk->run->confirmed && !target_size(chunk->target, &size, error))
-        return false;
-    *would = size > 0 && size != chunk->at.mark.size;
-    return true;
+    if (chunk->at.rows > 0 || chunk->run->confirmed)
+        return true;
+    g_autoptr(GString) text = g_string_new(NULL);
+    layout_header(chunk->layout, text, chunk->facts.values);
+    layout_footer(chunk->layout, text, chunk->facts.values);
+    return target_has_rows(chunk->target, text, would, error);
 }
 
 static bool conclude(Chunk *chunk, GError **error)

@@ -1,6 +1,7 @@
 core_sources += files(
   'checkpoint.c',
   'draft.c',
+  'emptiness.c',
   'escape.c',
   'export.c',
   'layout.c',
