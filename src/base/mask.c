@@ -203,7 +203,7 @@ char *mask_url_passwords(char *text)
     return text;
 }
 
-static void mask_strings(json_t *value)
+void mask_url_passwords_in_place(json_t *value)
 {
     g_autofree char *text = mask_url_passwords(g_strdup(json_string_value(value)));
     if (text)
@@ -211,15 +211,15 @@ static void mask_strings(json_t *value)
     const char *name = NULL;
     json_t *member = NULL;
     json_object_foreach(value, name, member)
-        mask_strings(member);
+        mask_url_passwords_in_place(member);
     for (size_t i = 0; i < json_array_size(value); i++)
-        mask_strings(json_array_get(value, i));
+        mask_url_passwords_in_place(json_array_get(value, i));
 }
 
 json_t *mask_url_passwords_in_json(const json_t *value)
 {
     json_t *copy = value ? json_deep_copy(value) : json_null();
-    mask_strings(copy);
+    mask_url_passwords_in_place(copy);
     return copy;
 }
 

@@ -36,7 +36,10 @@ void mask_stream_clear(MaskStream *stream);
 /* Overwrites with stars the password of each URL in `text`, before the host or as a parameter. */
 char *mask_url_passwords(char *text);
 
-/* A copy of `value`, or null for NULL, with that done to each string. */
+/* Does that to each string in `value`. */
+void mask_url_passwords_in_place(json_t *value);
+
+/* Likewise in a copy, which is null for NULL. */
 json_t *mask_url_passwords_in_json(const json_t *value);
 
 /* The password that mask_url_passwords would hide first, decoded; or NULL. */

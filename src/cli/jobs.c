@@ -1,4 +1,5 @@
 /* duly list, show and why. */
+#include "base/mask.h"
 #include "cli/present.h"
 
 #include "formats/yaml_writer.h"
@@ -142,6 +143,7 @@ static ExitStatus show(Cli *cli)
         return cli->failure;
     json_t *definition = json_array_get(json_object_get(dump, "items"), 0);
     json_object_del(definition, "name");
+    mask_url_passwords_in_place(definition);
     g_autoptr(json_t) named = json_pack("{sO}", json_member_text(job, "name"), definition);
     g_autofree char *yaml = yaml_from_json(named);
     printf("%s\n", yaml);

@@ -9,8 +9,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
-/* Past the limit even after a CRLF is taken off, so that too long a value is refused, not cut. */
-#define READ_BYTES (SECRET_MAX_BYTES + 3)
+/* Past the limit even without a byte-order mark and a CRLF, so that a long value is not cut. */
+#define READ_BYTES (SECRET_MAX_BYTES + 6)
 
 /* A terminal hands over at most this much of a line, and drops the rest without a word. */
 #define TERMINAL_LINE_BYTES 4095
@@ -35,7 +35,8 @@ GString *secret_read_input(Cli *cli)
     }
     if (size > 0 && bytes[size - 1] == '\n')
         size -= size > 1 && bytes[size - 2] == '\r' ? 2 : 1;
-    return g_string_new_len(bytes, (gssize)size);
+    size_t mark = size >= 3 && memcmp(bytes, "\uFEFF", 3) == 0 ? 3 : 0;
+    return g_string_new_len(bytes + mark, (gssize)(size - mark));
 }
 
 static json_t *set(Cli *cli, const char *name)

@@ -1,5 +1,7 @@
 #include "formats/job_file_definition.h"
 
+#include "base/path.h"
+
 #include <string.h>
 
 /* To YAML a lone "~" is null, but for a folder it is the home. */
@@ -54,7 +56,7 @@ static void read_database_path(json_t *connection, const char *folder)
 {
     json_t *url = json_is_object(connection) ? json_object_get(connection, "url") : connection;
     const char *path = json_string_value(url);
-    if (!path || strchr("/~", *path) || strstr(path, "://"))
+    if (!path || *path == '/' || !*path || strstr(path, "://") || !path_check_database(path, NULL))
         return;
     g_autofree char *resolved = g_canonicalize_filename(path, folder);
     json_string_set_nocheck(url, resolved);

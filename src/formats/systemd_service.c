@@ -2,6 +2,7 @@
 
 #include "base/duration.h"
 #include "formats/conversion.h"
+#include "formats/file_text.h"
 #include "formats/systemd_exec.h"
 #include "formats/systemd_value.h"
 
@@ -42,10 +43,8 @@ static char *read_unit_file(const char *path, GError **error)
     if (!S_ISREG(status.st_mode) || status.st_size > SYSTEMD_UNIT_MAX_BYTES)
         error_set(error, DULY_ERROR_INVALID, "it is not a plain file of at most %d MiB",
                   SYSTEMD_UNIT_MAX_BYTES >> 20);
-    else if (g_file_get_contents(path, &text, &size, error) && strlen(text) != size)
-        error_set(error, DULY_ERROR_INVALID, "it is not UTF-8 text");
-    else
-        return g_steal_pointer(&text);
+    else if (g_file_get_contents(path, &text, &size, error))
+        return file_text_decode(text, size, &(int){0}, error);
     return NULL;
 }
 

@@ -122,11 +122,7 @@ SystemdUnit *systemd_unit_parse(JobSetBuilder *builder, const char *path, const 
                             SYSTEMD_UNIT_MAX_BYTES >> 20);
         return unit;
     }
-    g_auto(GStrv) lines =
-        g_strsplit_set(text + (g_str_has_prefix(text, "\ufeff") ? 3 : 0), "\n", -1);
-    for (char **line = lines; *line; line++)
-        if (g_str_has_suffix(*line, "\r"))
-            (*line)[strlen(*line) - 1] = '\0';
+    g_auto(GStrv) lines = g_strsplit_set(text, "\n", -1);
     read_lines(unit, lines);
     return unit;
 }

@@ -93,6 +93,11 @@ static const char *advise_on_pasted_text(SyntaxError *error)
         return "remove this line, which is Markdown and not YAML";
     for (from -= from > error->text; from > error->text && from[-1] != '\n';)
         from--;
+    const char *first = from + strspn(from, " \t");
+    if (g_str_has_prefix(first, "//")) {
+        error->place = place_at(error->text, first);
+        return "a comment starts with #, also in JSON";
+    }
     const char *colon =
         g_strstr_len(from, strchrnul(error->place.at, '\n') - from, ":" NO_BREAK_SPACE);
     if (!colon)

@@ -1,5 +1,6 @@
 #include "formats/yaml_reader.h"
 
+#include "formats/json_escapes.h"
 #include "formats/yaml_advice.h"
 
 #include <string.h>
@@ -10,6 +11,8 @@
 struct YamlReader {
     JobSetBuilder *builder;
     const char *text;
+    char *rewritten;      /* `text`, if that is not the caller's */
+    size_t previous_line; /* where the last event ended, from 1 */
     yaml_parser_t parser;
     yaml_event_t event; /* the next one to use; YAML_NO_EVENT once reading has stopped */
     GHashTable *anchors;
@@ -36,6 +39,7 @@ static void advance(YamlReader *reader)
 {
     if (has_stopped(reader))
         return;
+    reader->previous_line = reader->event.end_mark.line + 1;
     yaml_event_delete(&reader->event);
     parse_event(reader);
 }
@@ -50,8 +54,10 @@ static bool skip(YamlReader *reader, yaml_event_type_t type)
 
 YamlReader *yaml_reader_new(JobSetBuilder *builder, const char *text)
 {
-    size_t size = strlen(text);
     YamlReader *reader = g_new0(YamlReader, 1);
+    reader->rewritten = json_join_surrogates(text);
+    text = reader->rewritten ? reader->rewritten : text;
+    size_t size = strlen(text);
     reader->builder = builder;
     reader->text = text;
     reader->anchors =
@@ -70,6 +76,7 @@ void yaml_reader_free(YamlReader *reader)
     yaml_event_delete(&reader->event);
     yaml_parser_delete(&reader->parser);
     g_hash_table_unref(reader->anchors);
+    g_free(reader->rewritten);
     g_free(reader);
 }
 
@@ -137,6 +144,18 @@ static void remember(YamlReader *reader, const void *anchor, YamlValue *value)
         g_hash_table_insert(reader->anchors, g_strdup(anchor), yaml_value_ref(value));
 }
 
+/* Where a no-break space stands for the one after a key's colon, or -1. With it, "key: value" on a
+ * line of its own would be one text. */
+static int find_pasted_space(const YamlReader *reader, const YamlValue *value)
+{
+    if (g_str_has_prefix(value->text, NO_BREAK_SPACE))
+        return 0;
+    if ((size_t)value->line <= reader->previous_line)
+        return -1;
+    int key_length = (int)strspn(value->text, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-.");
+    return g_str_has_prefix(value->text + key_length, ":" NO_BREAK_SPACE) ? key_length + 1 : -1;
+}
+
 static YamlValue *read_scalar(YamlReader *reader)
 {
     const yaml_event_t *event = &reader->event;
@@ -149,7 +168,10 @@ static YamlValue *read_scalar(YamlReader *reader)
         value->extent.bytes = strlen(value->text);
         value->flawed = true;
     }
-    if (is_plain && g_str_has_prefix(value->text, NO_BREAK_SPACE)) {
+    int pasted = is_plain ? find_pasted_space(reader, value) : -1;
+    if (pasted >= 0) {
+        value->column += pasted;
+        value->width = 1;
         yaml_reader_error(reader, value, NO_BREAK_SPACE_ADVICE);
         stop(reader);
         return value;

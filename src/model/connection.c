@@ -1,4 +1,5 @@
 /* One entry under `connections`. */
+#include "base/path.h"
 #include "base/text.h"
 #include "model/job_keys.h"
 
@@ -16,7 +17,10 @@ static json_t *read_url(const Part *part)
         return canonical;
     const char *scheme_end = strstr(url, "://");
     g_autofree char *scheme = scheme_end ? g_strndup(url, scheme_end - url) : NULL;
-    if (!scheme)
+    g_autoptr(GError) mistake = NULL;
+    if (!path_check_database(url, &mistake))
+        part_fail(part, "%s", mistake->message);
+    else if (!scheme)
         part_fail(part, "a SQLite file's path must be absolute, or relative to a job file");
     else if (text_index(scheme, SCHEMES) < 0)
         part_fail(part,

@@ -1,5 +1,6 @@
 /* Copies of the whole store. Both operations name places on this host, and return {"to", "jobs",
  * "runs"}. */
+#include "base/path.h"
 #include "engine/audit.h"
 #include "engine/presence.h"
 #include "engine/recover.h"
@@ -32,6 +33,8 @@ json_t *copying_backup(const Request *request, GError **error)
                   "a backup is a file; to copy to a database, use `duly migrate --to URL`");
         return NULL;
     }
+    if (!path_check_database(path, error))
+        return NULL;
     Db *db = request->turn->db;
     StoreSize size = store_size(db);
     bool replace = json_member_is_true(request->input, "force");

@@ -43,6 +43,10 @@ static bool connect_to_server(Service *service, const char *url, GError **error)
 
 static bool connect_to(Service *service, const char *store, GError **error)
 {
+    if (!path_check_database(store, error)) {
+        g_prefix_error(error, "the store: ");
+        return false;
+    }
     service->location = is_url(store) ? g_strdup(store) : path_absolute(store);
     if (is_url(store))
         return connect_to_server(service, store, error);
@@ -85,7 +89,8 @@ Service *service_open(const char *store, GError **error)
 Service *service_open_or_scratch(const char *store, GError **error)
 {
     g_autofree char *located = locate(store);
-    bool exists = is_url(located) || g_file_test(located, G_FILE_TEST_EXISTS);
+    bool exists = is_url(located) || !path_check_database(located, NULL) ||
+                  g_file_test(located, G_FILE_TEST_EXISTS);
     return open_at(exists ? located : SCRATCH_STORE, error);
 }
 

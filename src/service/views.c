@@ -1,5 +1,6 @@
 #include "service/views.h"
 
+#include "base/mask.h"
 #include "base/text.h"
 #include "engine/expectations.h"
 #include "engine/fire.h"
@@ -109,6 +110,8 @@ static json_t *view_permitted_definition(const Request *request, const JobRecord
         "locks",       "max_queued", "group",   "priority", "hosts",    "run_on",
         "lease",       "executor",   "expect",  "keep",     NULL};
     json_t *definition = view_definition(record), *value;
+    if (record->definition && strstr(record->definition, "://"))
+        mask_url_passwords_in_place(definition);
     set(definition, "kind", json_text(definition_kind(definition)));
     const char *key;
     void *next;
