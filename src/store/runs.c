@@ -133,13 +133,14 @@ int64_t store_runs_count_unfiled(Db *db, int64_t at_most)
         DB_ARGS(DB_INT(at_most)), 0);
 }
 
+/* With a bare `state`, SQLite would go through the good runs of all jobs, by their index. */
 int64_t store_runs_usual_duration_us(Db *db, const char *job)
 {
     g_autoptr(GArray) durations = g_array_new(FALSE, FALSE, sizeof(int64_t));
     db_query(db,
              "SELECT finished_at - started_at FROM (SELECT started_at, finished_at FROM run"
              " WHERE stage = 'filed' AND job BETWEEN $1 AND $1 AND dry_run = 0"
-             " AND state IN ('succeeded', 'finished_with_errors')"
+             " AND state || '' IN ('succeeded', 'finished_with_errors')"
              " ORDER BY job DESC, id DESC LIMIT " USUAL_DURATION_SAMPLE ") AS recent ORDER BY 1",
              DB_ARGS(DB_TEXT(job)));
     while (db_next_row(db)) {

@@ -1,3 +1,3 @@
-programs = ['postgres', 'postgres_plans', 'queries', 'transactions']
+programs = ['postgres', 'postgres_plans', 'queries', 'sqlite_plans', 'transactions']
 support = files('rig.c')
 programs += ['uploads']
