@@ -1,20 +1,58 @@
 /** For bench/console. Its arguments: LOGIN_LINK ROUNDS '{"NAME": ["PATH", "TEXT"]}' */
 import type { Page } from 'playwright-core';
 import { launch, settled, WIDE } from '../tests/browser';
+import { PATIENCE_MS } from '../tests/duly';
 
 const link = new URL(process.argv[2] ?? '');
 const rounds = Number(process.argv[3]);
 const screens = JSON.parse(process.argv[4] ?? '{}') as Record<string, [string, string]>;
 
-/** From the start of the navigation until the text has been drawn and nothing is loading. */
-async function usableMs(page: Page, path: string, text: string): Promise<number> {
+/** The page's clock once the text has been drawn and nothing is loading. */
+const usableAt = (page: Page, text: string) =>
+  page.evaluate(
+    async ([wanted, patienceMs]) => {
+      const shows = (main: Element | null) =>
+        main?.textContent?.includes(wanted) && !main.querySelector('[aria-busy=true]');
+      const deadline = performance.now() + patienceMs;
+      do {
+        await new Promise(requestAnimationFrame);
+        if (performance.now() > deadline) throw new Error(`${location.href} lacks ${wanted}`);
+      } while (!shows(document.querySelector('main')));
+      await new Promise((resolve) => setTimeout(resolve));
+      return performance.now();
+    },
+    [text, PATIENCE_MS] as const,
+  );
+
+/** A new page, with the console's files in the cache. */
+async function openedMs(page: Page, path: string, text: string): Promise<number> {
   await page.goto(link.origin + path, { waitUntil: 'commit' });
-  const time = await page.waitForFunction((wanted) => {
-    const main = document.querySelector('main');
-    if (!main?.textContent?.includes(wanted) || main.querySelector('[aria-busy=true]')) return null;
-    return new Promise<number>((resolve) => setTimeout(() => resolve(performance.now())));
-  }, text);
-  return Number(await time.jsonValue());
+  return usableAt(page, text);
+}
+
+/** From another screen of the console. */
+async function reachedMs(page: Page, path: string, text: string): Promise<number> {
+  const go = (to: string) =>
+    page.evaluate((url) => {
+      const startedAt = performance.now();
+      history.pushState(null, '', url);
+      dispatchEvent(new PopStateEvent('popstate'));
+      return startedAt;
+    }, to);
+  await go('/runs/no/screen');
+  await usableAt(page, 'Not found');
+  const startedAt = await go(path);
+  return (await usableAt(page, text)) - startedAt;
+}
+
+async function medians(page: Page, timeMs: typeof openedMs) {
+  const figures: Record<string, number | undefined> = {};
+  for (const [name, [path, text]] of Object.entries(screens)) {
+    const times = [];
+    for (let round = 0; round < rounds; round++) times.push(await timeMs(page, path, text));
+    figures[name] = times.sort((one, other) => one - other)[rounds >> 1];
+  }
+  return figures;
 }
 
 /** All that the browser has fetched for the page, with the API's answers and the headers. */
@@ -37,13 +75,9 @@ try {
   await page.goto(link.origin);
   await settled(page);
   const first_load_kb = (await fetchedBytes(page)) / 1000;
-  const usable_ms: Record<string, number | undefined> = {};
-  for (const [name, [path, text]] of Object.entries(screens)) {
-    const times = [];
-    for (let round = 0; round < rounds; round++) times.push(await usableMs(page, path, text));
-    usable_ms[name] = times.sort((one, other) => one - other)[rounds >> 1];
-  }
-  console.log(JSON.stringify({ first_load_kb, usable_ms }));
+  const from_another_screen_ms = await medians(page, reachedMs);
+  const as_a_new_page_ms = await medians(page, openedMs);
+  console.log(JSON.stringify({ first_load_kb, from_another_screen_ms, as_a_new_page_ms }));
 } finally {
   await browser.close();
 }
