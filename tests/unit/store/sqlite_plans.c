@@ -1,5 +1,6 @@
 /* What is asked about one job takes SQLite a few steps, however many runs the other jobs have. */
 #include "rig.h"
+#include "store/spans.h"
 
 #define OTHER_RUNS 3000
 #define MAX_STEPS 1000
@@ -21,6 +22,9 @@ static void one_jobs_history_is_read_without_that_of_others(void)
     int64_t before = count_steps(db);
     g_assert_cmpint(store_runs_usual_duration_us(db, "rare"), ==, 5);
     assert_run_ids(store_runs_list(db, &(RunFilter){"rare", .to = DULY_NEVER, .limit = 200}), "7");
+    g_autoptr(GArray) spans =
+        store_spans_of_job(db, "rare", (RunIds){0, OTHER_RUNS}, DULY_NEVER, 9);
+    g_assert_cmpuint(spans->len, ==, 1);
     int64_t steps = count_steps(db) - before;
     g_assert_true(steps > 0 && steps < MAX_STEPS);
     commit(db);
