@@ -50,11 +50,12 @@ core = declare_dependency(
   include_directories: source_root,
   dependencies: libraries)
 
-executable('duly', cli_sources, dependencies: [core, dependency('libevent_extra')],
-  install: true)
+settings_folder = get_option('prefix') / get_option('sysconfdir') / 'duly'
+duly = executable('duly', cli_sources, dependencies: [core, dependency('libevent_extra')],
+  c_args: '-DDULY_SETTINGS_DIR="@0@"'.format(settings_folder), install: true)
 
 # Bound at start, so that no supervisor resolves the same symbols again after its fork.
-executable('duly-launcher', launcher_sources,
+launcher = executable('duly-launcher', launcher_sources,
   include_directories: source_root, link_args: '-Wl,-z,now',
   install: true, install_dir: get_option('libexecdir'))
 
@@ -80,6 +81,8 @@ install_headers('include/duly.h')
 import('pkgconfig').generate(name: 'duly', description: 'A job scheduler inside an application',
   libraries: ['-L${libdir}', '-lduly'], libraries_private: ['-lcsv', '-ldl', '-pthread'],
   requires_private: ['glib-2.0', 'jansson', 'libevent_core', 'sqlite3', 'yaml-0.1', 'zlib'])
+
+subdir('packaging')
 
 if get_option('tests')
   subdir('tests/unit')

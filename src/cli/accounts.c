@@ -74,10 +74,20 @@ const CliCommand ACCOUNT_COMMANDS[] = {
     {"user",
      "[list | add EMAIL --role ROLE | role EMAIL ROLE | password EMAIL | remove EMAIL | "
      "sessions [EMAIL] | logout EMAIL|SESSION]",
-     "Let people use the API", "duly user add ann@example.org --role operator", user_command, 0, 3,
-     USER_OPTIONS},
+     "Let people use the API",
+     "duly user list\n"
+     "duly user add ann@example.org --role operator\n"
+     "duly user role ann@example.org admin\n"
+     "duly user password ann@example.org\n"
+     "duly user remove ann@example.org\n"
+     "duly user sessions ann@example.org\n"
+     "duly user logout ann@example.org",
+     user_command, 0, 3, USER_OPTIONS},
     {"token", "[list | create NAME --role ROLE | revoke NAME]", "Let programs use the API",
-     "duly token create deploy --role operator --expires 90d", token_command, 0, 2, TOKEN_OPTIONS},
+     "duly token list\n"
+     "duly token create deploy --role operator --expires 90d\n"
+     "duly token revoke deploy",
+     token_command, 0, 2, TOKEN_OPTIONS},
     {"audit", "", "Show who changed or triggered what, newest first",
      "duly audit --job backup --diff", audit_command, 0, 0, AUDIT_OPTIONS},
     {NULL},

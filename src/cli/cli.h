@@ -31,6 +31,7 @@ typedef struct Cli Cli;
 #define ANY_NUMBER (-1)
 
 typedef struct {
+    /* `arguments` lists subcommands as "[list | remove NAME]". `example` has a line for each. */
     const char *name, *arguments, *summary, *example;
     ExitStatus (*run)(Cli *cli);
     int least_arguments, most_arguments;
@@ -56,7 +57,21 @@ extern const CliCommand DRIVE_COMMANDS[], FILE_COMMANDS[], JOB_COMMANDS[], DEFIN
     ACCOUNT_COMMANDS[], SUPPLY_COMMANDS[];
 extern const CliCommand NOTICE_COMMANDS[];
 
-extern const CliCommand UPKEEP_COMMANDS[], DECLARED_COMMANDS[];
+extern const CliCommand UPKEEP_COMMANDS[], DECLARED_COMMANDS[], REFERENCE_COMMANDS[];
+
+typedef struct {
+    const char *title;
+    const CliCommand *commands;
+} CliFamily;
+
+/* Each ends with an empty row. */
+extern const CliFamily FAMILIES[];
+extern const Option COMMON_OPTIONS[];
+
+#define DULY_PROMISE "Every due time runs once, or is on record with the reason why not."
+
+/* NULL if there is none. */
+const CliCommand *cli_command_named(const char *name);
 
 /* Reads a command's options and arguments from what follows its name. Prints help if asked to. */
 bool cli_parse(Cli *cli, char **words, GError **error);

@@ -67,11 +67,21 @@ static ExitStatus declared(Cli *cli)
 
 const CliCommand DECLARED_COMMANDS[] = {
     {"connection", "[list | test NAME | remove NAME]", "List, test or remove connections",
-     "duly connection test shop", declared, 0, 2},
-    {"format", "[list | remove NAME]", "List or remove formats of exports", "duly format", declared,
-     0, 2},
-    {"group", "[list | remove NAME]", "List or remove groups", "duly group", declared, 0, 2},
-    {"calendar", "[list | remove NAME]", "List or remove calendars", "duly calendar", declared, 0,
-     2},
+     "duly connection list\n"
+     "duly connection test shop\n"
+     "duly connection remove shop",
+     declared, 0, 2},
+    {"format", "[list | remove NAME]", "List or remove formats of exports",
+     "duly format list\n"
+     "duly format remove product-feed",
+     declared, 0, 2},
+    {"group", "[list | remove NAME]", "List or remove groups",
+     "duly group list\n"
+     "duly group remove reports",
+     declared, 0, 2},
+    {"calendar", "[list | remove NAME]", "List or remove calendars",
+     "duly calendar list\n"
+     "duly calendar remove holidays",
+     declared, 0, 2},
     {NULL},
 };

@@ -31,7 +31,7 @@ static bool apply_at_start(Cli *cli, Worker *worker, const ApplyOptions *options
         cli_fail(cli, error);
         return false;
     }
-    if (!json_member_is_true(result, "applied")) {
+    if (!json_member_is_true(result, "applied") && !cli_flag(cli, "start-anyway")) {
         cli_print_problems(json_object_get(result, "problems"));
         cli_usage_error(cli, "nothing was applied, and the service has not started");
         return false;
@@ -108,6 +108,7 @@ static ExitStatus serve(Cli *cli)
 
 static const Option SERVE_OPTIONS[] = {
     {"system", OPTION_FLAG, NULL, "The crontabs have a user column"},
+    {"start-anyway", OPTION_FLAG, NULL, "If a file has errors, start with the jobs as they were"},
     {"listen", OPTION_TEXT, "ADDR:PORT|off",
      "Where the API is (default: $DULY_LISTEN or " DEFAULT_LISTEN_ADDRESS ")"},
     {"login", OPTION_FLAG, NULL, "Log a one-time link to the console, as duly login prints"},

@@ -1,5 +1,6 @@
 #include "base/text.h"
 #include "cli/cli.h"
+#include "cli/env_file.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -7,10 +8,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-static const struct {
-    const char *title;
-    const CliCommand *commands;
-} FAMILIES[] = {
+const CliFamily FAMILIES[] = {
     {"Run the scheduler", DRIVE_COMMANDS},
     {"Job files and crontabs", FILE_COMMANDS},
     {"Define jobs", DEFINE_COMMANDS},
@@ -25,14 +23,16 @@ static const struct {
     {"The store", STORE_COMMANDS},
     {"Monitoring", UPKEEP_COMMANDS},
     {"Copy the store", COPY_COMMANDS},
+    {"For editors and shells", REFERENCE_COMMANDS},
+    {NULL},
 };
 
 static void print_overview(FILE *to)
 {
-    fputs("Duly runs jobs on time. Every due time runs once, or is on record with the reason why "
-          "not.\n\nUsage: duly COMMAND [ARGUMENTS] [--store STORE | --server URL] [--json]\n",
+    fputs("Duly runs jobs on time. " DULY_PROMISE
+          "\n\nUsage: duly COMMAND [ARGUMENTS] [--store STORE | --server URL] [--json]\n",
           to);
-    for (size_t i = 0; i < G_N_ELEMENTS(FAMILIES); i++) {
+    for (size_t i = 0; FAMILIES[i].title; i++) {
         fprintf(to, "\n%s\n", FAMILIES[i].title);
         for (const CliCommand *command = FAMILIES[i].commands; command->name; command++)
             fprintf(to, "  %-10s %s\n", command->name, command->summary);
@@ -40,23 +40,28 @@ static void print_overview(FILE *to)
     fputs("\n`duly COMMAND --help` shows a command's options and an example.\n", to);
 }
 
-static const CliCommand *find_command(Cli *cli, const char *name)
+const CliCommand *cli_command_named(const char *name)
 {
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
-    for (size_t i = 0; i < G_N_ELEMENTS(FAMILIES); i++) {
-        for (const CliCommand *command = FAMILIES[i].commands; command->name; command++) {
+    for (size_t i = 0; FAMILIES[i].title; i++)
+        for (const CliCommand *command = FAMILIES[i].commands; command->name; command++)
             if (g_str_equal(command->name, name))
                 return command;
+    return NULL;
+}
+
+static ExitStatus refuse_command(Cli *cli, const char *name)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (size_t i = 0; FAMILIES[i].title; i++)
+        for (const CliCommand *command = FAMILIES[i].commands; command->name; command++)
             g_ptr_array_add(names, (char *)command->name);
-        }
-    }
     g_ptr_array_add(names, NULL);
     const char *nearest = text_nearest(name, (const char *const *)names->pdata);
     if (nearest)
         cli_usage_error(cli, "there is no command \"%s\"; did you mean \"%s\"?", name, nearest);
     else
         cli_usage_error(cli, "there is no command \"%s\"; `duly --help` lists them", name);
-    return NULL;
+    return cli->failure;
 }
 
 /* Options may come before the command's name. This moves the name to the front. */
@@ -89,13 +94,14 @@ static ExitStatus run(Cli *cli, char **words)
         print_overview(stdout);
         return EXIT_DONE;
     }
-    cli->command = find_command(cli, words[asks_for_help]);
+    cli->command = cli_command_named(words[asks_for_help]);
     if (!cli->command)
-        return cli->failure;
+        return refuse_command(cli, words[asks_for_help]);
     g_autofree char *program = g_strconcat("duly ", cli->command->name, NULL);
     g_set_prgname(program);
     g_autoptr(GError) error = NULL;
-    if (!cli_parse(cli, asks_for_help ? (char *[]){"--help", NULL} : words + 1, &error))
+    if (!cli_parse(cli, asks_for_help ? (char *[]){"--help", NULL} : words + 1, &error) ||
+        !env_file_load(&error))
         return cli_fail(cli, error);
     return cli->command->run(cli);
 }

@@ -101,6 +101,9 @@ static const Option NOTIFY_OPTIONS[] = {
 const CliCommand NOTICE_COMMANDS[] = {
     {"notify", "[test [JOB] | discard]",
      "Show the outbox and whose failure nobody hears of, or send a test",
-     "duly notify test --email ops@example.org", notify, 0, 2, NOTIFY_OPTIONS},
+     "duly notify\n"
+     "duly notify test --email ops@example.org\n"
+     "duly notify discard",
+     notify, 0, 2, NOTIFY_OPTIONS},
     {NULL},
 };

@@ -5,7 +5,7 @@
 
 #define MAX_OPTIONS 32
 
-static const Option COMMON_OPTIONS[] = {
+const Option COMMON_OPTIONS[] = {
     {"store", OPTION_TEXT, "STORE", "A SQLite file or a postgresql:// URL (default: $DULY_STORE)"},
     {"server", OPTION_TEXT, "URL",
      "A service to ask instead, with $DULY_TOKEN (default: $DULY_SERVER)"},
@@ -124,6 +124,14 @@ static bool check_no_unknown_option(const Cli *cli, const Entries *entries, char
     return true;
 }
 
+static char *list_examples(const CliCommand *command)
+{
+    GString *text = g_string_new(strchr(command->example, '\n') ? "Examples:\n" : "Example:\n");
+    g_string_append(text, command->example);
+    g_string_replace(text, "\n", "\n  ", 0);
+    return g_string_free(text, FALSE);
+}
+
 static bool check_argument_count(const Cli *cli, GError **error)
 {
     const CliCommand *command = cli->command;
@@ -131,11 +139,11 @@ static bool check_argument_count(const Cli *cli, GError **error)
         command->most_arguments != ANY_NUMBER && cli->argument_count > command->most_arguments;
     if (cli->argument_count >= command->least_arguments && !has_too_many)
         return true;
-    return error_set(error, DULY_ERROR_INVALID,
-                     "too %s arguments%s\nUsage: duly %s %s\nExample: %s",
+    g_autofree char *examples = list_examples(command);
+    return error_set(error, DULY_ERROR_INVALID, "too %s arguments%s\nUsage: duly %s %s\n%s",
                      has_too_many ? "many" : "few",
                      has_too_many && command->most_arguments > 0 ? " (are quotes missing?)" : "",
-                     command->name, command->arguments, command->example);
+                     command->name, command->arguments, examples);
 }
 
 /* GOption does not know "-n5". */
@@ -154,7 +162,7 @@ bool cli_parse(Cli *cli, char **words, GError **error)
     add_entries(&entries, command->options);
     add_entries(&entries, COMMON_OPTIONS);
     g_autoptr(GOptionContext) context = g_option_context_new(command->arguments);
-    g_autofree char *example = g_strdup_printf("Example:\n  %s", command->example);
+    g_autofree char *example = list_examples(command);
     g_option_context_set_summary(context, command->summary);
     g_option_context_set_description(context, example);
     g_option_context_set_ignore_unknown_options(context, TRUE);

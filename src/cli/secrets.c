@@ -101,9 +101,15 @@ static ExitStatus secret_command(Cli *cli)
 const CliCommand SUPPLY_COMMANDS[] = {
     {"secret", "[list | set NAME [VALUE] | remove NAME]",
      "Keep passwords and tokens sealed, for {secret: NAME}",
-     "duly secret set shop-db < password.txt", secret_command, 0, 3},
+     "duly secret list\n"
+     "duly secret set shop-db < password.txt\n"
+     "duly secret remove shop-db",
+     secret_command, 0, 3},
     {"upload", "[list | add NAME FILE | remove NAME]",
-     "Keep files in the store, for an import's {upload: NAME}", "duly upload add prices prices.csv",
+     "Keep files in the store, for an import's {upload: NAME}",
+     "duly upload list\n"
+     "duly upload add prices prices.csv\n"
+     "duly upload remove prices",
      upload_command, 0, 3},
     {NULL},
 };

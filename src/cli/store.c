@@ -224,6 +224,11 @@ const CliCommand STORE_COMMANDS[] = {
     {"handlers", "", "List the handlers that applications and workers offer", "duly handlers",
      handlers, 0, 0},
     {"config", "[list | get KEY | set KEY VALUE | unset KEY]",
-     "Show or change the store's settings", "duly config set timezone Europe/Berlin", config, 0, 3},
+     "Show or change the store's settings",
+     "duly config list\n"
+     "duly config get timezone\n"
+     "duly config set timezone Europe/Berlin\n"
+     "duly config unset mail.to",
+     config, 0, 3},
     {NULL},
 };

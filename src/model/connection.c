@@ -35,7 +35,7 @@ static const char *password_misfit(const json_t *connection, const json_t *value
     return url && *url == '/' ? "a SQLite file has no password" : NULL;
 }
 
-static const Key CONNECTION_KEYS[] = {
+const Key CONNECTION_KEYS[] = {
     {"url", read_url, "A SQLite file's path, or a postgresql:// or mysql:// URL", .required = true},
     {"password", read_text_or_secret, "Best given as {secret: NAME}", .misfit = password_misfit},
     {NULL},

@@ -23,7 +23,7 @@ static json_t *read_calendar(const Part *part)
     return entries ? entries : json_array();
 }
 
-static const Key GROUP_KEYS[] = {
+const Key GROUP_KEYS[] = {
     {"slots", read_integer, "How many of its runs a node executes at a time", .least = 1,
      .most = GROUP_MAX_SLOTS, .required = true},
     {NULL},

@@ -82,7 +82,7 @@ static const char *delimiter_misfit(const json_t *format, const json_t *value G_
     return is_csv ? NULL : "applies only with escape: csv";
 }
 
-static const Key FORMAT_KEYS[] = {
+const Key FORMAT_KEYS[] = {
     {"escape", read_choice, "The language that values are escaped for", .choices = ESCAPE_NAMES,
      .required = true},
     {"delimiter", read_export_delimiter, "What stands between the fields of CSV",

@@ -1,6 +1,6 @@
 /* The `export` kind: a query, written to a file. */
-#include "model/declarations.h"
 #include "model/app_text.h"
+#include "model/declarations.h"
 #include "model/job_keys.h"
 
 #include "base/text.h"
@@ -108,14 +108,16 @@ const Key EXPORT_KEYS[] = {
     {"params", read_sql_params, "Values for the query's :names", STORED_IN(exporting.params)},
     {"key", read_export_key, "The columns that order the rows and tell them apart",
      STORED_IN(exporting.key)},
-    {"to", read_target, "A path, or a file on an ftp or sftp server", .required = true},
+    {"to", read_target, "A path, or a file on an ftp or sftp server", .required = true,
+     .shape = SHAPE_TARGET},
     {"format", read_format_name, "csv, jsonl, xml, or a name under formats",
      STORED_IN(exporting.format_name)},
     {"gzip", read_boolean, "Whether the file is compressed", STORED_IN(exporting.gzip)},
     {"delimiter", read_csv_delimiter, "What stands between the fields of CSV"},
     {"header", read_csv_switch, "Whether CSV starts with the columns' names",
-     STORED_IN(exporting.header)},
-    {"bom", read_csv_switch, "Whether CSV starts with a byte-order mark", STORED_IN(exporting.bom)},
+     STORED_IN(exporting.header), .shape = SHAPE_BOOLEAN},
+    {"bom", read_csv_switch, "Whether CSV starts with a byte-order mark", STORED_IN(exporting.bom),
+     .shape = SHAPE_BOOLEAN},
     {"formulas", read_choice, "Whether text that a spreadsheet would run stays text, or is kept",
      STORED_IN(exporting.keeps_formulas), .choices = FORMULAS},
     {NULL},

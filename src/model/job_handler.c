@@ -21,7 +21,7 @@ static json_t *read_args(const Part *part)
 const Key HANDLER_KEYS[] = {
     {"name", read_line, "The name that the application offers it under", STORED_IN(handler),
      .most = JOB_MAX_LABEL, .required = true},
-    {"args", read_args, "What it is called with", STORED_IN(handler_args)},
+    {"args", read_args, "What it is called with", STORED_IN(handler_args), .shape = SHAPE_JSON},
     {NULL},
 };
 

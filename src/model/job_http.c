@@ -43,7 +43,8 @@ const char *http_url_fault(const char *url)
 static json_t *check_url(const Part *part, json_t *canonical)
 {
     const char *url = json_string_value(canonical);
-    bool awaits_base = url && !part->reading->context->unfilled && g_str_has_prefix(url, APP_VALUE_OPENING);
+    bool awaits_base =
+        url && !part->reading->context->unfilled && g_str_has_prefix(url, APP_VALUE_OPENING);
     g_autofree char *whole = g_strconcat(awaits_base ? "http://" : "", url, NULL);
     const char *fault = url ? http_url_fault(whole) : NULL;
     if (fault)
@@ -240,21 +241,25 @@ static json_t *read_auth(const Part *part)
 
 const Key HTTP_KEYS[] = {
     {"url", read_url, "What to request", STORED_IN(http.url), .most = MOST_URL_BYTES,
-     .required = true},
+     .required = true, .shape = SHAPE_TEXT_OR_SECRET},
     {"method", read_method, "GET, or POST if there is a body", STORED_IN(http.method),
      .choices = METHODS},
-    {"headers", read_headers, "Names and their values", STORED_IN(http.headers)},
+    {"headers", read_headers, "Names and their values", STORED_IN(http.headers),
+     .shape = SHAPE_VARIABLES},
     {"body", read_text_or_secret, "What to send", STORED_IN(http.body), .most = JOB_MAX_INPUT,
      .misfit = body_misfit},
-    {"json", read_json, "What to send as JSON", STORED_IN(http.json), .misfit = body_misfit},
+    {"json", read_json, "What to send as JSON", STORED_IN(http.json), .misfit = body_misfit,
+     .shape = SHAPE_JSON},
     {"auth", read_auth, "Basic, bearer or OAuth2 credentials", .members = AUTH_KEYS},
-    {"expect", read_statuses, "The statuses that mean success", STORED_IN(http.expected)},
+    {"expect", read_statuses, "The statuses that mean success", STORED_IN(http.expected),
+     .shape = SHAPE_LIST},
     {"max_size", read_size, "The largest reply", STORED_IN(http.max_bytes)},
     {"max_redirects", read_integer, "How many redirects are followed",
      STORED_IN(http.max_redirects), .most = MOST_REDIRECTS},
     {"ca_file", read_path, "The certificates to trust, instead of the system's",
      STORED_IN(http.ca_file)},
-    {"proxy", read_url, "The proxy to go through", STORED_IN(http.proxy), .most = MOST_URL_BYTES},
+    {"proxy", read_url, "The proxy to go through", STORED_IN(http.proxy), .most = MOST_URL_BYTES,
+     .shape = SHAPE_TEXT_OR_SECRET},
     {NULL},
 };
 

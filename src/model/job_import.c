@@ -14,7 +14,7 @@ static const char *const DECIMALS[] = {"point", "comma", NULL};
 static const char *const TOTALS[] = {"reject", "skip", "import", NULL};
 static const char *const DATE_ORDERS[] = {"dmy", "mdy", NULL};
 
-static const Key UPLOAD_KEYS[] = {
+const Key UPLOAD_KEYS[] = {
     {"upload", read_name, "The name of a file that is kept in the store", .required = true},
     {NULL},
 };
@@ -99,17 +99,20 @@ static json_t *read_trim(const Part *part)
 
 const Key IMPORT_KEYS[] = {
     {"connection", read_connection_name, "The database that has the table", .required = true},
-    {"from", read_source, "A path, a URL or {upload: NAME}; without it, each run brings a file"},
+    {"from", read_source, "A path, a URL or {upload: NAME}; without it, each run brings a file",
+     .shape = SHAPE_SOURCE},
     {"table", read_line, "The table that the rows go to", .most = JOB_MAX_LABEL, .required = true},
-    {"key", read_column_names, "The columns that tell rows apart; by default the primary key"},
+    {"key", read_column_names, "The columns that tell rows apart; by default the primary key",
+     .shape = SHAPE_LIST},
     {"mode", read_choice, "What the file's rows do to the table", .choices = MODES},
-    {"columns", read_columns, "The table's columns to fill, each with its name in the file"},
+    {"columns", read_columns, "The table's columns to fill, each with its name in the file",
+     .shape = SHAPE_COLUMNS},
     {"threshold", read_threshold, "How much a run may delete without confirmation"},
     {"format", read_choice, "What the file holds", .choices = FORMATS},
     {"encoding", read_encoding, "The file's encoding, if it is not UTF-8"},
     {"delimiter", read_delimiter, "What stands between the fields of CSV"},
-    {"trim", read_trim, "Whether spaces around unquoted text are dropped"},
     {"totals", read_choice, "What becomes of a row that looks like a total", .choices = TOTALS},
+    {"trim", read_trim, "Whether spaces around unquoted text are dropped", .shape = SHAPE_BOOLEAN},
     {"decimal", read_choice, "The decimal mark, which settles 1.234", .choices = DECIMALS},
     {"dates", read_choice, "The order that settles 01/02/2024", .choices = DATE_ORDERS},
     {NULL},

@@ -147,7 +147,8 @@ const Key JOB_KEYS[] = {
     {"priority", read_integer, "Waiting runs with a higher number start first", STORED_IN(priority),
      .least = -MAX_PRIORITY, .most = MAX_PRIORITY},
 
-    {"hosts", read_hosts, "The nodes that may run it: names, globs or tags", STORED_IN(hosts)},
+    {"hosts", read_hosts, "The nodes that may run it: names, globs or tags", STORED_IN(hosts),
+     .shape = SHAPE_LIST},
     {"run_on", read_choice, "Whether one of those nodes runs it, or all", STORED_IN(run_on_all),
      .choices = RUN_ONS},
     {"executor", read_choice, "Whether an application or the service runs it", STORED_IN(executor),

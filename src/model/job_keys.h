@@ -31,6 +31,7 @@ extern const Key PRECONDITION_KEYS[];
 PartReader read_text_or_secret; /* stored in a TextOrSecret */
 PartReader read_connection_name;
 PartReader read_path; /* stored as written; task_path starts it from the job's `dir` */
+extern const Key SECRET_KEYS[];
 json_t *part_declared_name(const Part *part, DeclarationKind kind);
 json_t *part_to_text_or_secret(const Part *part, int64_t most);
 
@@ -45,6 +46,10 @@ char *part_suggest_declared(const Part *part, DeclarationKind kind, const char *
 
 /* connection.c */
 PartReader read_connection;
+extern const Key CONNECTION_KEYS[];
+
+/* declarations.c */
+extern const Key GROUP_KEYS[];
 
 /* job_sql.c */
 PartReader read_sql, read_sql_text;
@@ -61,7 +66,7 @@ extern const Key HTTP_KEYS[];
 
 /* job_import.c */
 PartReader read_import;
-extern const Key IMPORT_KEYS[];
+extern const Key IMPORT_KEYS[], UPLOAD_KEYS[];
 /* Adds the lock on its table, if the job is an import. */
 void finish_import(const Part *definition);
 
@@ -72,6 +77,7 @@ extern const Key EXPORT_KEYS[];
 
 /* format.c */
 PartReader read_format, read_export_delimiter;
+extern const Key FORMAT_KEYS[];
 /* Fails unless `text` is a template that names only facts before `limit`. */
 void part_check_facts(const Part *part, const char *text, Escape escape, char delimiter,
                       TemplateFact limit);
@@ -82,7 +88,7 @@ extern const Key HANDLER_KEYS[], AS_KEYS[];
 
 /* job_rules.c */
 PartReader read_enabled, read_name, read_after, read_retry;
-extern const Key RETRY_KEYS[], CHUNK_KEYS[];
+extern const Key AFTER_KEYS[], RETRY_KEYS[], CHUNK_KEYS[];
 
 /* job_upkeep.c */
 PartReader read_ping, read_housekeeping;

@@ -132,7 +132,7 @@ const Key MAIL_KEYS[] = {
     {"reply_to", read_one_address, "Where answers go", STORED_IN(mailing.reply_to),
      .most = MAX_LINE_LENGTH},
     {"to", read_recipients, "Addresses or, for each row, a template of one", STORED_IN(mailing.to),
-     .most = MAX_LINE_LENGTH, .required = true},
+     .most = MAX_LINE_LENGTH, .required = true, .shape = SHAPE_LIST},
     {"subject", read_subject, "A template", STORED_IN(mailing.subject), .most = MAX_LINE_LENGTH,
      .required = true},
     {"body", read_body, "A template of the text", STORED_IN(mailing.body), .most = JOB_MAX_TEXT,

@@ -53,8 +53,10 @@ static json_t *read_webhook(const Part *part)
 const Key NOTIFY_KEYS[] = {
     {"when", read_choice, "Which runs are reported", STORED_IN(notify.when), .choices = WHENS},
     {"email", read_address_list, "Addresses to write to", STORED_IN(notify.email)},
-    {"webhook", read_webhook, "A URL to post JSON to", STORED_IN(notify.webhook)},
-    {"slack", read_webhook, "A URL that takes Slack's messages", STORED_IN(notify.slack)},
+    {"webhook", read_webhook, "A URL to post JSON to", STORED_IN(notify.webhook),
+     .shape = SHAPE_TEXT_OR_SECRET},
+    {"slack", read_webhook, "A URL that takes Slack's messages", STORED_IN(notify.slack),
+     .shape = SHAPE_TEXT_OR_SECRET},
     {"after", read_integer, "How many failures in a row make a notice", STORED_IN(notify.after),
      .least = 1, .most = MAX_FAILURES},
     {NULL},

@@ -77,7 +77,7 @@ static json_t *read_secret_name(const Part *part)
     return canonical;
 }
 
-static const Key SECRET_KEYS[] = {
+const Key SECRET_KEYS[] = {
     {"secret", read_secret_name, "The name that it was given with duly secret set",
      .required = true},
     {NULL},

@@ -41,9 +41,9 @@ static json_t *read_other_jobs(const Part *part)
     return part_list(part, read_other_job, JOB_MAX_ITEMS);
 }
 
-static const Key AFTER_KEYS[] = {
-    {"job", read_other_jobs, "The job to follow"},
-    {"jobs", read_other_jobs, "The jobs to follow"},
+const Key AFTER_KEYS[] = {
+    {"job", read_other_jobs, "The job to follow", .shape = SHAPE_LIST},
+    {"jobs", read_other_jobs, "The jobs to follow", .shape = SHAPE_LIST},
     {"on", read_choice, "How it must have ended", .choices = OUTCOMES},
     {NULL},
 };

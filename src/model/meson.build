@@ -18,6 +18,7 @@ core_sources += files(
   'job_references.c',
   'job_remote.c',
   'job_rules.c',
+  'job_schema.c',
   'job_sql.c',
   'job_timing.c',
   'job_upkeep.c',

@@ -38,6 +38,25 @@ struct Part {
  * points to. NULL if it is to be left out, or after an error. */
 typedef json_t *PartReader(const Part *part);
 
+/* What a reader takes, for the JSON Schema. A row needs one only if its reader is private to it and
+ * takes more than text, or than its `choices` or `members`. */
+typedef enum {
+    SHAPE_TEXT,
+    SHAPE_BOOLEAN,
+    SHAPE_DURATION,
+    SHAPE_NAME,
+    SHAPE_LIST,
+    SHAPE_TEXT_OR_SECRET,
+    SHAPE_VARIABLES, /* a mapping of any names to text or secrets */
+    SHAPE_JSON,      /* any mapping or list */
+    SHAPE_COLUMNS,
+    SHAPE_SOURCE,
+    SHAPE_TARGET,
+    SHAPE_AFTER,
+    SHAPE_PRESENCE,
+    SHAPE_COUNT
+} Shape;
+
 /* A table ends with a row that has no name. */
 struct Key {
     const char *name;
@@ -49,6 +68,7 @@ struct Key {
     const char *const *choices; /* in the order of their enum */
     const Key *members;         /* of a mapping; a value that is no mapping is the first of them */
     bool required, is_kind;
+    Shape shape;
 
     /* Why this value makes no sense in `definition`, or NULL if it does. */
     const char *(*misfit)(const json_t *definition, const json_t *value);
@@ -88,6 +108,8 @@ json_t *part_to_text(const Part *part, int64_t most);
 
 /* Likewise for one line that is not blank. */
 json_t *part_to_line(const Part *part, int64_t most);
+
+extern const char *const BOOLEAN_WORDS[];
 
 /* Whether the value is a boolean or one of the words for one. */
 bool part_is_boolean(const Part *part, bool *truth);

@@ -9,7 +9,7 @@
 #define MAX_WORD_LENGTH 100
 
 /* Each word for false is followed by its word for true. */
-static const char *const BOOLEANS[] = {"false", "true", "no", "yes", "off", "on", NULL};
+const char *const BOOLEAN_WORDS[] = {"false", "true", "no", "yes", "off", "on", NULL};
 
 static int index_in_any_case(const char *word, const char *const *choices)
 {
@@ -138,7 +138,7 @@ json_t *read_duration(const Part *part)
 
 bool part_is_boolean(const Part *part, bool *truth)
 {
-    int index = index_in_any_case(json_string_value(part->value), BOOLEANS);
+    int index = index_in_any_case(json_string_value(part->value), BOOLEAN_WORDS);
     *truth = index >= 0 ? index % 2 : json_is_true(part->value);
     return index >= 0 || json_is_boolean(part->value);
 }

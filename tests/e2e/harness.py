@@ -92,7 +92,7 @@ class Duly:
         self.binary = os.environ["DULY_BINARY"]
         self.store = store or str(folder / "store.db")
         self.env = {"XDG_STATE_HOME": str(folder / "state"), "TZ": "UTC", "LC_ALL": "C.UTF-8",
-                    "DULY_SENDMAIL": ""}
+                    "DULY_SENDMAIL": "", "DULY_ENV_FILE": ""}
         self.wrapper = []
         self.processes = []
 

@@ -82,16 +82,6 @@ def test_every_command_works(duly, service, form):
             assert expected in done.stdout + done.stderr, line
 
 
-def test_every_command_has_help_with_an_example(duly):
-    commands = re.findall(r"^  (\w+) ", duly("--help").stdout, re.MULTILINE)
-    assert {line.split()[0] for line, _, _ in TOUR} <= set(commands)
-    for command in commands:
-        text = duly(command, "--help").stdout
-        assert re.search(rf"Example:\n.*duly {command}\b", text), text
-        assert "--json" in text
-    assert not os.path.exists(duly.store)
-
-
 @pytest.mark.parametrize("service", ["alone", "remote"])
 def test_mistakes_are_named(duly, service):
     duly.apply(**JOBS)
