@@ -124,6 +124,11 @@ Job *catalog_job(Catalog *catalog, const char *name, int64_t definition_id, cons
     return job_ref(job);
 }
 
+bool catalog_has_job(const Catalog *catalog, int64_t definition_id)
+{
+    return g_hash_table_contains(catalog->jobs, &definition_id);
+}
+
 int64_t catalog_group_slots(const Catalog *catalog, const char *group, int64_t fallback)
 {
     const json_t *declared = declared_find(catalog->declared, DECLARED_GROUP, group);

@@ -44,6 +44,9 @@ Job *catalog_parse(Catalog *catalog, const char *name, const char *text, GError 
 Job *catalog_job(Catalog *catalog, const char *name, int64_t definition_id, const char *definition,
                  GError **error);
 
+/* Whether catalog_job would need no text. */
+bool catalog_has_job(const Catalog *catalog, int64_t definition_id);
+
 int64_t catalog_group_slots(const Catalog *catalog, const char *group, int64_t fallback);
 
 /* That of the key with which the secrets are sealed, or NULL if there are none. */

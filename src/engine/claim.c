@@ -201,6 +201,7 @@ static Run *claim(Turn *turn, Claiming *claiming, Candidate *candidate, Job *job
     begin_call(turn, run);
     call->stored_error_count = run->error_count;
     run_move(run, STAGE_RUNNING, 0);
+    g_clear_pointer(&run->lane, g_free);
     run->definition_id = candidate->definition_id;
     run_set_text(&run->node, process->node);
     run_set_text(&run->group, job->group);

@@ -70,7 +70,7 @@ DulyTime crowd_prepare(Crowd *crowd, Turn *turn, const Claiming *claiming, DulyT
         return due_at - CROWD_LEAD_US;
     if (crowd->due_at != due_at) {
         crowd_clear(crowd);
-        crowd->due_at = due_at;
+        crowd->due_at = crowd->moved_at = due_at;
         crowd->jobs = g_ptr_array_new_with_free_func((GDestroyNotify)job_unref);
     }
     if (crowd->jobs)
@@ -78,13 +78,7 @@ DulyTime crowd_prepare(Crowd *crowd, Turn *turn, const Claiming *claiming, DulyT
     return crowd->jobs ? turn->now : due_at;
 }
 
-bool crowd_is_passing(const Crowd *crowd, const Turn *turn)
-{
-    return crowd->group && turn->now >= crowd->due_at &&
-           turn->now < crowd->due_at + CROWD_PATIENCE_US;
-}
-
-void crowd_fire_outsiders(Crowd *crowd, Turn *turn)
+static void fire_outsiders(Crowd *crowd, Turn *turn)
 {
     g_autoptr(GPtrArray) names = g_steal_pointer(&crowd->outsiders);
     if (!names || names->len == 0)
@@ -96,4 +90,32 @@ void crowd_fire_outsiders(Crowd *crowd, Turn *turn)
         if (record && record->next_due_at <= turn->now)
             fire_job(turn, record);
     }
+}
+
+static DulyTime patience_ends_at(const Crowd *crowd)
+{
+    return MIN(crowd->due_at + CROWD_PATIENCE_US, crowd->moved_at + CROWD_STANDSTILL_US);
+}
+
+GPtrArray *crowd_take_due_jobs(Crowd *crowd, Turn *turn, const Claiming *claiming, DulyTime until,
+                               int64_t limit)
+{
+    if (turn->now < crowd->due_at)
+        return store_jobs_due(turn->db, until, limit);
+    int64_t free_slots = crowd->group ? claim_free_slots(turn, claiming, crowd->group) : 0;
+    if (free_slots > 0)
+        crowd->moved_at = turn->now;
+    if (!crowd->group || turn->now >= patience_ends_at(crowd)) {
+        crowd_clear(crowd);
+        return store_jobs_due(turn->db, until, limit);
+    }
+    fire_outsiders(crowd, turn);
+    return store_jobs_due_in_brief(turn->db, until, MIN(free_slots, limit));
+}
+
+DulyTime crowd_held_until(const Crowd *crowd, const Turn *turn, const Claiming *claiming)
+{
+    bool awaits_slot = crowd->group && turn->now >= crowd->due_at &&
+                       claim_free_slots(turn, claiming, crowd->group) == 0;
+    return awaits_slot ? patience_ends_at(crowd) : turn->now;
 }

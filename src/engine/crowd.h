@@ -11,7 +11,10 @@
 #define CROWD_LEAD_US (500 * DULY_MILLISECOND)
 
 /* Under a second, so that no job's next due time comes first. */
-#define CROWD_PATIENCE_US (500 * DULY_MILLISECOND)
+#define CROWD_PATIENCE_US (750 * DULY_MILLISECOND)
+
+/* If no slot comes free for this long, the rest are queued. */
+#define CROWD_STANDSTILL_US (100 * DULY_MILLISECOND)
 
 typedef struct {
     DulyTime due_at; /* 0 if none is known */
@@ -22,6 +25,7 @@ typedef struct {
 
     char *group;          /* of the queue; NULL if the jobs are too unlike */
     GPtrArray *outsiders; /* the names of those that do not belong in it, until they are fired */
+    DulyTime moved_at;    /* when it last found a free slot */
 } Crowd;
 
 void crowd_clear(Crowd *crowd);
@@ -30,8 +34,9 @@ void crowd_clear(Crowd *crowd);
  * `due_at`. */
 DulyTime crowd_prepare(Crowd *crowd, Turn *turn, const Claiming *claiming, DulyTime due_at);
 
-/* Whether due jobs are now being fired only as slots of the crowd's group come free. */
-bool crowd_is_passing(const Crowd *crowd, const Turn *turn);
+/* Up to `limit` jobs to fire now, of those due by `until`. It may fire a few itself. */
+GPtrArray *crowd_take_due_jobs(Crowd *crowd, Turn *turn, const Claiming *claiming, DulyTime until,
+                               int64_t limit);
 
-/* Once it is passing. */
-void crowd_fire_outsiders(Crowd *crowd, Turn *turn);
+/* When to fire the jobs that crowd_take_due_jobs has left, unless a slot comes free before. */
+DulyTime crowd_held_until(const Crowd *crowd, const Turn *turn, const Claiming *claiming);

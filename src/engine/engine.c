@@ -11,6 +11,10 @@
 #define RESULT_DELAY_PER_CALL_US 40
 #define LONGEST_RESULT_DELAY_US (10 * DULY_MILLISECOND)
 
+/* While this many of the calls that a step started are going, it is worth as long a wait as the
+ * step took: on a slow disk, quick calls then share a commit. */
+#define FULL_COMPANY 8
+
 #define FIRST_BACK_OFF_US (50 * DULY_MILLISECOND)
 #define LONGEST_BACK_OFF_US DULY_SECOND
 
@@ -158,13 +162,25 @@ bool engine_step(Engine *engine, GError **error)
     engine->back_off_us = engine->retry_at = 0;
     take_over(engine, &step);
     act_on_calls(engine);
+    engine->last_old_token = step.last_old_token;
+    engine->step_us = engine->clock->monotonic_us(engine->clock) - step.reading.after_us;
     return true;
+}
+
+static int64_t result_delay_us(const Engine *engine, int64_t ended, int64_t going,
+                               int64_t new_going)
+{
+    int64_t for_many_us =
+        going > ended ? MIN(going * RESULT_DELAY_PER_CALL_US, LONGEST_RESULT_DELAY_US) : 0;
+    int64_t company_us =
+        MIN(engine->step_us, LONGEST_RESULT_DELAY_US) * MIN(new_going, FULL_COMPANY) / FULL_COMPANY;
+    return MAX(for_many_us, engine->step_us + company_us);
 }
 
 /* How long after the last step the calls' news is to be stored. */
 static int64_t news_delay_us(const Engine *engine)
 {
-    int64_t going = 0, ended = 0;
+    int64_t going = 0, new_going = 0, ended = 0;
     bool has_news = false;
     GHashTableIter iterator;
     g_hash_table_iter_init(&iterator, engine->calls);
@@ -173,9 +189,10 @@ static int64_t news_delay_us(const Engine *engine)
         has_news |= call->has_news;
         ended += call->ended;
         going += !call->ended;
+        new_going += !call->ended && call->run->token > engine->last_old_token;
     }
     if (ended > 0)
-        return going > ended ? MIN(going * RESULT_DELAY_PER_CALL_US, LONGEST_RESULT_DELAY_US) : 0;
+        return going ? result_delay_us(engine, ended, going, new_going) : 0;
     return has_news ? NEWS_DELAY_US : DULY_FOREVER;
 }
 

@@ -80,6 +80,7 @@ static bool begin(Engine *engine, Step *step, GError **error)
     step->reading.after_us = clock->monotonic_us(clock);
     step->reading.now = step->turn.now;
     step->has_more = step->turn.head.has_requests;
+    step->last_old_token = step->turn.head.last_ticket;
     step->skew_us = step->turn.now - clock->wall(clock);
     step->turn.news = step->news = g_ptr_array_new_with_free_func((GDestroyNotify)run_free);
     if (!engine->started_at || engine->started_at > step->turn.now)
@@ -219,15 +220,9 @@ static void tidy_up(const Engine *engine, Step *step)
 static void fire(Engine *engine, Step *step, Claiming *claiming)
 {
     Turn *turn = &step->turn;
-    int64_t limit = FIRE_BATCH;
-    if (crowd_is_passing(&engine->crowd, turn)) {
-        crowd_fire_outsiders(&engine->crowd, turn);
-        limit = MIN(limit, claim_free_slots(turn, claiming, engine->crowd.group));
-    } else if (engine->crowd.due_at <= turn->now) {
-        crowd_clear(&engine->crowd);
-    }
+    DulyTime until = MIN(fires_until(engine, step), turn->now);
     g_autoptr(GPtrArray) due =
-        store_jobs_due(turn->db, MIN(fires_until(engine, step), turn->now), limit);
+        crowd_take_due_jobs(&engine->crowd, turn, claiming, until, FIRE_BATCH);
     shortcut_fire(turn, claiming, due);
     step->has_more |= due->len == FIRE_BATCH;
 }
@@ -293,11 +288,8 @@ static DulyTime plan_firing(Engine *engine, Step *step, const Claiming *claiming
     Crowd *crowd = &engine->crowd;
     if (step->pace.interval_us != INTERVAL_EXACT)
         return pace_check_for(step->pace.interval_us, due_at);
-    if (due_at <= turn->now) {
-        bool awaits_slot =
-            crowd_is_passing(crowd, turn) && claim_free_slots(turn, claiming, crowd->group) == 0;
-        return awaits_slot ? crowd->due_at + CROWD_PATIENCE_US : due_at;
-    }
+    if (due_at <= turn->now)
+        return crowd_held_until(crowd, turn, claiming);
     bool is_crowd_near = due_at - CROWD_LEAD_US < step->wake_at &&
                          store_jobs_count_due(turn->db, due_at, CROWD_MIN_JOBS) == CROWD_MIN_JOBS;
     return is_crowd_near ? crowd_prepare(crowd, turn, claiming, due_at) : due_at;

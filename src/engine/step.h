@@ -45,6 +45,8 @@ struct Engine {
     DulyTime started_at, wake_at, file_at, rest_ends_at;
     bool has_notices_due;
     int64_t renewed_us, zones_checked_us;
+    int64_t step_us;        /* how long it took */
+    int64_t last_old_token; /* its own claims have higher ones */
     json_t *zone_prints;
     bool has_more, awaits_leftovers, announced_drain, announced_lack_of_key;
 
@@ -57,7 +59,7 @@ typedef struct {
     Turn turn;
     Reading reading;
     Pace pace;
-    int64_t skew_us;
+    int64_t skew_us, last_old_token;
     GPtrArray *processes, *claims, *news;
     json_t *zone_prints;
     DulyTime wake_at;

@@ -127,22 +127,29 @@ void turn_for_each_job(Turn *turn, JobVisitor visit, void *context)
     }
 }
 
+static Job *parse_stored(Turn *turn, const char *name, int64_t definition_id, GError **error)
+{
+    g_autofree char *definition = catalog_has_job(turn->catalog, definition_id)
+                                      ? NULL
+                                      : store_definitions_find(turn->db, definition_id);
+    return catalog_job(turn->catalog, name, definition_id, definition, error);
+}
+
 Job *turn_parse_job(Turn *turn, const JobRecord *record, GError **error)
 {
     if (record->refusal) {
         error_set(error, DULY_ERROR_INVALID, "%s", record->error);
         return NULL;
     }
-    return catalog_job(turn->catalog, record->name, record->definition_id, record->definition,
-                       error);
+    return record->definition ? catalog_job(turn->catalog, record->name, record->definition_id,
+                                            record->definition, error)
+                              : parse_stored(turn, record->name, record->definition_id, error);
 }
 
 Job *turn_parse_job_of_run(Turn *turn, const Run *run, GError **error)
 {
-    if (run->definition_id) {
-        g_autofree char *definition = store_definitions_find(turn->db, run->definition_id);
-        return catalog_job(turn->catalog, run->job, run->definition_id, definition, error);
-    }
+    if (run->definition_id)
+        return parse_stored(turn, run->job, run->definition_id, error);
     g_autoptr(JobRecord) record = turn_find_job(turn, run->job, error);
     return record ? turn_parse_job(turn, record, error) : NULL;
 }

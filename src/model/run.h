@@ -68,7 +68,7 @@ typedef struct {
 
     RunState state;
     RunStage stage;
-    char *lane;
+    char *lane; /* while it is queued */
     int64_t priority, position;
     DulyTime wake_at;
     bool has_turn;       /* the job's other runs wait for this one */

@@ -22,6 +22,9 @@
 /* Losing the race for the store is no trouble until it has lasted this long. */
 #define BUSY_TROUBLE_US (5 * DULY_SECOND)
 
+/* Before a sleep this long, the store may tidy up. */
+#define TIDY_AFTER_US (250 * DULY_MILLISECOND)
+
 /* Before a sleep this long, caches are given back. */
 #define REST_AFTER_US (5 * DULY_SECOND)
 
@@ -414,6 +417,9 @@ bool node_work(Node *node, int64_t longest_us, GError **error)
     }
     if (!node->notice)
         return watch_store(node, error);
+    Db *db = node->service->scheduler.db;
+    if (db->driver->tidy && sleep_us > TIDY_AFTER_US && engine_call_count(node->engine) == 0)
+        db->driver->tidy(db);
     if (node->has_worked && sleep_us > REST_AFTER_US && engine_call_count(node->engine) == 0)
         rest(node);
     sleep_until(node, wake_at, longest_us);

@@ -36,32 +36,46 @@ static bool is_update(const char *sql)
     return g_str_has_prefix(sql, "UPDATE ");
 }
 
-/* Copies the text up to `end`, with given.cN for each $N that varies. */
-static void append_renamed(GString *text, const char *at, const char *end, const RowSet *rows)
+/* Copies the text up to `end`, with `before`, N and `after` for each $N that varies. */
+static void append_renamed(GString *text, const char *at, const char *end, const RowSet *rows,
+                           const char *before, const char *after)
 {
-    for (; at < end; at++) {
-        if (*at == '$' && row_set_varies(rows, g_ascii_strtoll(at + 1, NULL, 10) - 1))
-            g_string_append(text, "given.c");
-        else
-            g_string_append_c(text, *at);
+    while (at < end) {
+        char *rest;
+        int number = *at == '$' ? (int)g_ascii_strtoll(at + 1, &rest, 10) : 0;
+        if (number && row_set_varies(rows, number - 1)) {
+            g_string_append_printf(text, "%s%d%s", before, number, after);
+            at = rest;
+        } else {
+            g_string_append_c(text, *at++);
+        }
     }
 }
 
-/* "VALUES ($1, $2)" becomes "SELECT given.c1, $2 FROM ...", and an update gets the same FROM.
- * Without a WHERE, SQLite would read ON CONFLICT as part of a join. */
-static char *rewrite(const char *sql, const RowSet *rows, const char *source)
+/* "VALUES ($1, $2)" becomes "SELECT given.c1, $2 FROM ...". Without a WHERE, SQLite would read
+ * ON CONFLICT as part of a join. */
+static char *rewrite_values(const char *sql, const RowSet *rows, const char *source)
 {
+    const char *values = strstr(sql, "VALUES ("), *end = strchr(values, ')');
+    GString *text = g_string_append(g_string_new_len(sql, values - sql), "SELECT ");
+    append_renamed(text, values + strlen("VALUES ("), end, rows, "given.c", "");
+    g_string_append_printf(text, " FROM %s WHERE true%s", source, end + 1);
+    return g_string_free(text, FALSE);
+}
+
+static char *rewrite_update(const char *sql, const RowSet *rows, const char *source,
+                            bool has_lookup)
+{
+    const char *where = g_strrstr(sql, " WHERE "), *name = where + strlen(" WHERE ");
+    g_autofree char *key = g_strndup(name, strcspn(name, " "));
     GString *text = g_string_new(NULL);
-    if (is_update(sql)) {
-        const char *where = g_strrstr(sql, " WHERE ");
-        append_renamed(text, sql, where, rows);
-        g_string_append_printf(text, " FROM %s", source);
-        append_renamed(text, where, sql + strlen(sql), rows);
+    if (has_lookup) {
+        g_autofree char *call = g_strdup_printf("given(%s, ", key);
+        append_renamed(text, sql, where, rows, call, ")");
+        g_string_append_printf(text, " WHERE %s IN (SELECT c1 FROM %s)", key, source);
     } else {
-        const char *values = strstr(sql, "VALUES ("), *end = strchr(values, ')');
-        g_string_append_printf(text, "%.*sSELECT ", (int)(values - sql), sql);
-        append_renamed(text, values + strlen("VALUES ("), end, rows);
-        g_string_append_printf(text, " FROM %s WHERE true%s", source, end + 1);
+        append_renamed(text, sql, where, rows, "given.c", "");
+        g_string_append_printf(text, " FROM %s WHERE %s = given.c1", source, key);
     }
     return g_string_free(text, FALSE);
 }
@@ -75,7 +89,9 @@ static const char *find_form(const Batches *batches, Batch *batch)
     char *form = g_hash_table_lookup(batch->forms, varying);
     if (!form) {
         g_autofree char *source = batches->driver->name_source(&batch->rows);
-        form = rewrite(batch->sql, &batch->rows, source);
+        form = is_update(batch->sql)
+                   ? rewrite_update(batch->sql, &batch->rows, source, batches->driver->has_lookup)
+                   : rewrite_values(batch->sql, &batch->rows, source);
         g_hash_table_insert(batch->forms, g_memdup2(varying, sizeof *varying), form);
     }
     return form;

@@ -24,6 +24,10 @@ typedef struct {
     /* `sql` lives as long as the Batches. */
     void (*send_set)(Db *db, const char *sql, const RowSet *rows);
     void (*send_row)(Db *db, const char *sql, DbArguments arguments);
+
+    /* There is a function given(KEY, N): $N of the row whose $1 is KEY. Updates then need no join.
+     */
+    bool has_lookup;
 } BatchDriver;
 
 typedef struct Batches Batches;

@@ -75,6 +75,10 @@ typedef struct {
      * second makes generated ids go on from those of rows that were copied in. */
     void (*finish_schema)(Db *db);
     void (*adopt_ids)(Db *db);
+
+    /* For a quiet moment outside a transaction: does what would otherwise hold up a later commit.
+     * May be NULL. */
+    void (*tidy)(Db *db);
 } DbDriver;
 
 #define DB_DEFAULT_PATIENCE_US (30 * DULY_SECOND)
@@ -106,9 +110,9 @@ void db_rollback(Db *db);
 void db_execute(Db *db, const char *sql, DbArguments arguments);
 
 /* db_execute for a statement that may come thousands of times in a row. It is an UPDATE that ends
- * in a WHERE, or has its parameters only in one "VALUES ($1, ...)". $1 tells which rows it writes.
- * It takes effect before the next statement that is not deferred, but in any order with those that
- * write other tables, so it reads no table but its own. */
+ * in "WHERE column = $1", or has its parameters only in one "VALUES ($1, ...)". $1 tells which rows
+ * it writes. It takes effect before the next statement that is not deferred, but in any order with
+ * those that write other tables, so it reads no table but its own. */
 void db_defer(Db *db, const char *sql, DbArguments arguments);
 
 /* Starts a query, whose rows must all be taken with db_next_row before any other statement. Its

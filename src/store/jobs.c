@@ -25,15 +25,25 @@
     X(created_at, created_at, AS_INTEGER)                                                          \
     X(updated_at, updated_at, AS_INTEGER)
 
+#define LIVE_RUNS_COLUMN(X)                                                                        \
+    X((SELECT 1 FROM run WHERE run.job = name AND finished_at = 0 LIMIT 1), has_live_runs, AS_FLAG)
+
 #define READ_ONLY_COLUMNS(X)                                                                       \
     X(id, id, AS_INTEGER)                                                                          \
     X(last_run_id, last_run_id, AS_INTEGER)                                                        \
     X(last_success_at, last_success_at, AS_INTEGER)                                                \
     X(last_success_end_at, last_success_end_at, AS_INTEGER)                                        \
     X((SELECT body FROM definition WHERE definition.id = definition_id), definition, AS_TEXT)      \
-    X((SELECT count(*) FROM(SELECT 1 FROM run WHERE run.job = name AND finished_at = 0 LIMIT 1)    \
-           AS live),                                                                               \
-      has_live_runs, AS_FLAG)
+    LIVE_RUNS_COLUMN(X)
+
+/* What firing needs beside the schedule's. */
+#define FIRING_COLUMNS(X)                                                                          \
+    X(id, id, AS_INTEGER)                                                                          \
+    X(name, name, AS_TEXT)                                                                         \
+    X(definition_id, definition_id, AS_INTEGER)                                                    \
+    X(refusal, refusal, AS_INTEGER)                                                                \
+    X(last_success_at, last_success_at, AS_INTEGER)                                                \
+    LIVE_RUNS_COLUMN(X)
 
 #define SCHEDULE_SQL "enabled" SCHEDULE_COLUMNS(COLUMN_SQL)
 #define WRITTEN_SQL SCHEDULE_SQL DEFINITION_COLUMNS(COLUMN_SQL)
@@ -120,10 +130,21 @@ GPtrArray *store_jobs_naming(Db *db, const char *word, const char *after_name, i
                        DB_ARGS(DB_TEXT(after_name), DB_TEXT(pattern), DB_INT(limit)));
 }
 
+#define DUE_JOBS "WHERE next_due_at <= $1 ORDER BY next_due_at, id LIMIT $2"
+
 GPtrArray *store_jobs_due(Db *db, DulyTime until, int64_t limit)
 {
-    return select_jobs(db, SELECT_JOBS "WHERE next_due_at <= $1 ORDER BY next_due_at, id LIMIT $2",
-                       DB_ARGS(DB_INT(until), DB_INT(limit)));
+    return select_jobs(db, SELECT_JOBS DUE_JOBS, DB_ARGS(DB_INT(until), DB_INT(limit)));
+}
+
+GPtrArray *store_jobs_due_in_brief(Db *db, DulyTime until, int64_t limit)
+{
+    static const Column columns[] = {COLUMN(enabled, enabled, AS_FLAG) SCHEDULE_COLUMNS(COLUMN)
+                                         FIRING_COLUMNS(COLUMN)};
+    static const RecordType type = RECORD_TYPE(JobRecord, columns, job_record_free);
+    return columns_select(db, &type,
+                          "SELECT " SCHEDULE_SQL FIRING_COLUMNS(COLUMN_SQL) " FROM job " DUE_JOBS,
+                          DB_ARGS(DB_INT(until), DB_INT(limit)));
 }
 
 GPtrArray *store_jobs_due_at(Db *db, DulyTime due_at, int64_t after_id, int64_t limit)

@@ -64,6 +64,10 @@ GPtrArray *store_jobs_page(Db *db, const char *after_name, int64_t limit);
 GPtrArray *store_jobs_naming(Db *db, const char *word, const char *after_name, int64_t limit);
 
 GPtrArray *store_jobs_due(Db *db, DulyTime until, int64_t limit);
+
+/* The same with only what firing needs, and without their definitions. */
+GPtrArray *store_jobs_due_in_brief(Db *db, DulyTime until, int64_t limit);
+
 int64_t store_jobs_count_due(Db *db, DulyTime until, int64_t at_most);
 
 /* A page of the jobs that are next due at `due_at`, in the order of their ids. */

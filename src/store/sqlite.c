@@ -10,16 +10,22 @@
 
 #define LONGEST_BUSY_SLEEP_US (4 * DULY_MILLISECOND)
 
+/* The log is copied back into the file in a quiet moment once it has the first many pages, and by
+ * whoever commits once it has the second, which fit in journal_size_limit. */
+#define LOG_PAGES_WHEN_QUIET 256
+#define LOG_PAGES_AT_MOST 3900
+
 typedef struct {
     Db db;
     sqlite3 *connection;
     GHashTable *statements; /* by the address of their text */
     sqlite3_stmt *query;
     Batches *batches;
-    const RowSet *given; /* while a batch is being written */
+    Given given;
     const Clock *clock;
     char *path, *wake_path;
     int watch_fd;
+    int log_pages; /* as of this connection's last commit */
     int64_t busy_since_us;
 } Sqlite;
 
@@ -75,7 +81,7 @@ static void start(Db *db, const char *sql, DbArguments arguments)
     Sqlite *self = (Sqlite *)db;
     self->query = prepare(self, sql);
     for (size_t i = 0; i < arguments.count && !db->failure; i++) {
-        if (self->given && row_set_varies(self->given, i))
+        if (self->given.rows && row_set_varies(self->given.rows, i))
             continue;
         int result = bind_value(self->query, (int)i + 1, &arguments.values[i]);
         if (result != SQLITE_OK)
@@ -104,12 +110,13 @@ static void send_row(Db *db, const char *sql, DbArguments arguments)
 
 static void send_set(Db *db, const char *sql, const RowSet *rows)
 {
-    ((Sqlite *)db)->given = rows;
+    ((Sqlite *)db)->given.rows = rows;
     send_row(db, sql, (DbArguments){rows->values, rows->width});
-    ((Sqlite *)db)->given = NULL;
+    ((Sqlite *)db)->given.rows = NULL;
 }
 
-static const BatchDriver BATCH_DRIVER = {sqlite_sets_name_source, send_set, send_row};
+static const BatchDriver BATCH_DRIVER = {sqlite_sets_name_source, send_set, send_row,
+                                         .has_lookup = true};
 
 static void start_query(Db *db, const char *sql, DbArguments arguments)
 {
@@ -217,6 +224,29 @@ static void drain(Db *db)
         continue;
 }
 
+static int note_log_size(void *context, sqlite3 *connection, const char *name, int pages)
+{
+    ((Sqlite *)context)->log_pages = pages;
+    if (pages >= LOG_PAGES_AT_MOST)
+        sqlite3_wal_checkpoint(connection, name);
+    return SQLITE_OK;
+}
+
+/* The first write after a checkpoint starts the log afresh, at the cost of one more flush. So one
+ * follows that changes nothing, unless another process is writing. */
+static void tidy(Db *db)
+{
+    Sqlite *self = (Sqlite *)db;
+    if (self->log_pages < LOG_PAGES_WHEN_QUIET)
+        return;
+    int64_t patience_us = db->patience_us;
+    db->patience_us = 0;
+    sqlite3_wal_checkpoint(self->connection, "main");
+    sqlite3_exec(self->connection, "PRAGMA user_version = 0", NULL, NULL, NULL);
+    db->patience_us = patience_us;
+    self->log_pages = 0;
+}
+
 static void rest(Db *db)
 {
     sqlite3_db_release_memory(((Sqlite *)db)->connection);
@@ -272,6 +302,7 @@ static const DbDriver DRIVER = {
     .watch = watch,
     .drain = drain,
     .rest = rest,
+    .tidy = tidy,
     .close = close_connection,
     .name_holder = name_holder,
     .defer = defer,
@@ -301,6 +332,7 @@ static int look_and_set_pragmas(Sqlite *self)
 static void configure(Sqlite *self)
 {
     sqlite3_busy_handler(self->connection, wait_while_busy, self);
+    sqlite3_wal_hook(self->connection, note_log_size, self);
     int64_t deadline_us = g_get_monotonic_time() + self->db.patience_us;
     int result;
     while ((result = look_and_set_pragmas(self)) == SQLITE_BUSY &&

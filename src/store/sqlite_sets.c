@@ -7,7 +7,7 @@
 
 typedef struct {
     sqlite3_vtab base;
-    const RowSet **rows;
+    const Given *given;
 } Table;
 
 typedef struct {
@@ -16,7 +16,7 @@ typedef struct {
     size_t row;
 } Cursor;
 
-static int connect_table(sqlite3 *connection, void *rows, int count G_GNUC_UNUSED,
+static int connect_table(sqlite3 *connection, void *given, int count G_GNUC_UNUSED,
                          const char *const *arguments G_GNUC_UNUSED, sqlite3_vtab **made,
                          char **error G_GNUC_UNUSED)
 {
@@ -25,7 +25,9 @@ static int connect_table(sqlite3 *connection, void *rows, int count G_GNUC_UNUSE
         g_string_append_printf(declaration, ", c%d", number);
     int result = sqlite3_declare_vtab(connection, g_string_append(declaration, ")")->str);
     if (result == SQLITE_OK)
-        *made = g_memdup2(&(Table){.rows = rows}, sizeof(Table));
+        result = sqlite3_vtab_config(connection, SQLITE_VTAB_DIRECTONLY);
+    if (result == SQLITE_OK)
+        *made = g_memdup2(&(Table){.given = given}, sizeof(Table));
     return result;
 }
 
@@ -43,7 +45,7 @@ static int plan(sqlite3_vtab *table G_GNUC_UNUSED, sqlite3_index_info *plan)
 
 static int open_cursor(sqlite3_vtab *table, sqlite3_vtab_cursor **made)
 {
-    *made = g_memdup2(&(Cursor){.rows = *((Table *)table)->rows}, sizeof(Cursor));
+    *made = g_memdup2(&(Cursor){.rows = ((Table *)table)->given->rows}, sizeof(Cursor));
     return SQLITE_OK;
 }
 
@@ -73,17 +75,45 @@ static int is_at_end(sqlite3_vtab_cursor *base)
     return !cursor->rows || cursor->row >= cursor->rows->count;
 }
 
-static int read_column(sqlite3_vtab_cursor *base, sqlite3_context *result, int column)
+static void answer(sqlite3_context *result, const DbValue *value)
 {
-    const Cursor *cursor = (Cursor *)base;
-    const DbValue *value = &cursor->rows->values[cursor->row * cursor->rows->width + column];
     if (value->type == DB_TYPE_INTEGER)
         sqlite3_result_int64(result, value->integer);
     else if (value->type == DB_TYPE_TEXT)
         sqlite3_result_text(result, value->data, -1, SQLITE_STATIC);
     else
         sqlite3_result_blob64(result, value->data, value->integer, SQLITE_STATIC);
+}
+
+static int read_column(sqlite3_vtab_cursor *base, sqlite3_context *result, int column)
+{
+    const Cursor *cursor = (Cursor *)base;
+    answer(result, &cursor->rows->values[cursor->row * cursor->rows->width + column]);
     return SQLITE_OK;
+}
+
+static bool is_key(const DbValue *value, sqlite3_value *key)
+{
+    return value->type == DB_TYPE_INTEGER
+               ? value->integer == sqlite3_value_int64(key)
+               : g_strcmp0(value->data, (const char *)sqlite3_value_text(key)) == 0;
+}
+
+/* Rows are mostly asked for in their order, so the search goes on from the last one. */
+static void look_up(sqlite3_context *result, int count G_GNUC_UNUSED, sqlite3_value **arguments)
+{
+    Given *given = sqlite3_user_data(result);
+    const RowSet *rows = given->rows;
+    for (size_t tries = 0; rows && tries < rows->count; tries++, given->last_found++) {
+        if (given->last_found >= rows->count)
+            given->last_found = 0;
+        const DbValue *row = &rows->values[given->last_found * rows->width];
+        if (is_key(row, arguments[0])) {
+            answer(result, &row[sqlite3_value_int(arguments[1]) - 1]);
+            return;
+        }
+    }
+    sqlite3_result_error(result, "no such row was given", -1);
 }
 
 static int read_row_id(sqlite3_vtab_cursor *cursor, sqlite3_int64 *id)
@@ -106,9 +136,13 @@ static const sqlite3_module MODULE = {
     .xRowid = read_row_id,
 };
 
-int sqlite_sets_install(sqlite3 *connection, const RowSet **rows)
+int sqlite_sets_install(sqlite3 *connection, Given *given)
 {
-    return sqlite3_create_module(connection, "given", &MODULE, (void *)rows);
+    int result = sqlite3_create_module(connection, "given", &MODULE, given);
+    return result != SQLITE_OK
+               ? result
+               : sqlite3_create_function(connection, "given", 2, SQLITE_UTF8 | SQLITE_DIRECTONLY,
+                                         given, look_up, NULL, NULL);
 }
 
 char *sqlite_sets_name_source(const RowSet *rows G_GNUC_UNUSED)

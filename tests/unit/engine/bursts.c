@@ -18,13 +18,13 @@ static int64_t count_runs(Rig *rig)
     return operator_query(rig, "SELECT count(*) FROM run");
 }
 
-static void a_crowd_starts_in_order_and_is_on_record_within_half_a_second(void)
+static void a_crowd_starts_in_order_and_is_on_record_within_a_second(void)
 {
     g_autoptr(Rig) rig = story_begin();
-    put_crowd(rig, AT_12_01 "'command': 'takes=300ms'");
+    put_crowd(rig, AT_12_01 "'command': 'takes=90ms'");
     serve(rig, "one", .slots = 4);
     rig_pass(rig, MINUTES(1) + CROWD_PATIENCE_US - 1);
-    g_assert_cmpint(count_runs(rig), ==, 8);
+    g_assert_cmpint(count_runs(rig), ==, 4 * (1 + 750 / 90));
     rig_pass(rig, 1);
     g_assert_cmpint(count_runs(rig), ==, CROWD);
     assert_waiting(rig, CROWD, "a free slot in the group \"default\" (4 on one)");
@@ -34,6 +34,15 @@ static void a_crowd_starts_in_order_and_is_on_record_within_half_a_second(void)
         g_autofree char *name = g_strdup_printf("job-%u", i);
         g_assert_cmpstr(((Work *)rig->works->pdata[i])->run->job, ==, name);
     }
+}
+
+static void a_crowd_that_gets_no_slot_is_soon_queued(void)
+{
+    g_autoptr(Rig) rig = story_begin();
+    put_crowd(rig, AT_12_01 "'command': 'holds'");
+    serve(rig, "one", .slots = 4);
+    rig_pass(rig, MINUTES(1) + CROWD_STANDSTILL_US);
+    g_assert_cmpint(count_runs(rig), ==, CROWD);
 }
 
 static void a_crowd_holds_up_no_higher_priority_and_no_other_group(void)
@@ -123,7 +132,8 @@ static void results_that_come_together_each_pass_the_turn_on(void)
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
-    ADD_TEST(a_crowd_starts_in_order_and_is_on_record_within_half_a_second);
+    ADD_TEST(a_crowd_starts_in_order_and_is_on_record_within_a_second);
+    ADD_TEST(a_crowd_that_gets_no_slot_is_soon_queued);
     ADD_TEST(a_crowd_holds_up_no_higher_priority_and_no_other_group);
     ADD_TEST(a_crowd_that_takes_no_slots_is_on_record_at_once);
     ADD_TEST(an_edit_just_before_a_crowd_is_due_applies);

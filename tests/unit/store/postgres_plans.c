@@ -51,6 +51,7 @@ static void run_queries(Db *db, bool is_strict)
     CHECK(g_array_unref(store_spans_of_job(db, "rare", (RunIds){0, 15000}, DULY_NEVER, 3)));
     CHECK(g_ptr_array_unref(store_jobs_due(db, DULY_NEVER, 3)));
     CHECK(g_ptr_array_unref(store_jobs_due_at(db, 4, 0, 3)));
+    CHECK(g_ptr_array_unref(store_jobs_due_in_brief(db, DULY_NEVER, 3)));
     CHECK(store_jobs_count_due(db, DULY_NEVER, 3));
     CHECK(store_queue_count_claims(db, 30000));
     CHECK(g_ptr_array_unref(store_jobs_broken(db)));
