@@ -1,6 +1,6 @@
 import { chmodSync, readFileSync } from 'node:fs';
 import type { Page } from 'playwright-core';
-import { assert, checkAccessibility, MARKUP, PASSWORD, PHONE, test } from './harness';
+import { assert, checkAccessibility, MARKUP, PASSWORD, PHONE, test, waitFor } from './harness';
 
 const press = (page: Page, name: string | RegExp) =>
   page.getByRole('button', { name, exact: true }).last().click();
@@ -44,6 +44,12 @@ test('settings are saved or refused at their field, and are on record', async ({
   await page.getByRole('region', { name: 'Test mail' }).getByRole('alert').waitFor();
   await checkAccessibility(page);
 
+  await goTo(page, 'Scheduler');
+  await page.getByLabel('Use the service').uncheck();
+  await page.keyboard.press('Enter');
+  await waitFor(() => duly.cli('config', 'get', 'use_service').includes('off'));
+  await checkAccessibility(page);
+
   await goTo(page, 'Audit log');
   await page.getByLabel('Who').fill('admin@example.org');
   await page.getByText('Made a token').waitFor({ state: 'detached' });
@@ -84,6 +90,7 @@ test('a connection is tested and saved, and stays while a job uses it', async ({
   await page.getByLabel('Name').fill('feed');
   await page.getByLabel('Each row').fill(`${MARKUP}{sku}`);
   await page.getByText(`${MARKUP}sku 2`).waitFor();
+  await checkAccessibility(page);
   await submit(page, 'Save');
   await goTo(page, 'Calendars');
   await press(page, 'New calendar');
