@@ -79,6 +79,10 @@ test('jobs are filtered in the URL, switched, and paused together', async ({ dul
   await page.reload();
   await page.getByRole('link', { name: 'stock' }).waitFor();
   assert.equal(await page.getByRole('row').count(), 2);
+
+  await page.goto('/jobs?state=off');
+  await backup.getByRole('img', { name: 'Last runs' }).click({ position: { x: 155, y: 9 } });
+  await page.waitForURL('/runs/1');
 });
 
 test('a viewer on a phone chooses the zone, keeps the place, and is told of stale data', async ({

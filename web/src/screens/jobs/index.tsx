@@ -20,7 +20,7 @@ import { BulkBar } from './BulkBar';
 import { JobTable, type ListedJob } from './JobTable';
 import { BAR_COUNT } from './RunBars';
 
-const PAGE_SIZE = 40;
+const PAGE_SIZE = 25;
 
 const STATES = [
   { value: '', label: 'All' },
