@@ -8,7 +8,7 @@
 #include "engine/claim.h"
 
 #define CROWD_MIN_JOBS 64
-#define CROWD_LEAD_US (500 * DULY_MILLISECOND)
+#define CROWD_LEAD_US (800 * DULY_MILLISECOND)
 
 /* Under a second, so that no job's next due time comes first. */
 #define CROWD_PATIENCE_US (750 * DULY_MILLISECOND)

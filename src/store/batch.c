@@ -19,7 +19,7 @@ typedef struct {
     GHashTable *forms; /* of `sql`, by RowSet.varying */
 
     RowSet rows;
-    DbValue *values;    /* those of `rows`; NULL while there are none */
+    GArray *values;     /* those of `rows` */
     GStringChunk *data; /* their text and bytes */
     size_t data_size;
     int64_t keys[BATCH_MAX_ROWS]; /* each row's $1, or its hash */
@@ -105,15 +105,15 @@ static Batch *find_batch(Batches *batches, const char *sql)
     g_auto(GStrv) words = g_strsplit(sql, " ", 4);
     Batch *batch = g_new(Batch, 1);
     *batch = (Batch){sql, g_strdup(words[is_update(sql) ? 1 : 2]),
-                     g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, g_free)};
+                     g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, g_free),
+                     .data = g_string_chunk_new(CHUNK_BYTES)};
     g_ptr_array_add(batches->all, batch);
     return batch;
 }
 
 static void drop_rows(Batch *batch)
 {
-    g_clear_pointer(&batch->values, g_free);
-    g_clear_pointer(&batch->data, g_string_chunk_free);
+    g_string_chunk_clear(batch->data);
     batch->rows = (RowSet){0};
     batch->data_size = 0;
 }
@@ -121,7 +121,8 @@ static void drop_rows(Batch *batch)
 static void batch_free(void *data)
 {
     Batch *batch = data;
-    drop_rows(batch);
+    g_clear_pointer(&batch->values, g_array_unref);
+    g_string_chunk_free(batch->data);
     g_hash_table_unref(batch->forms);
     g_free(batch->table);
     g_free(batch);
@@ -189,16 +190,19 @@ static DbValue copy_value(Batch *batch, DbValue value)
 static void keep_row(Batch *batch, DbArguments arguments)
 {
     RowSet *rows = &batch->rows;
-    if (rows->count == 0) {
-        batch->values = g_new(DbValue, BATCH_MAX_ROWS * arguments.count);
-        batch->data = g_string_chunk_new(CHUNK_BYTES);
-        *rows = (RowSet){batch->values, arguments.count, .varying = 1};
-    }
-    DbValue *row = batch->values + rows->count * rows->width;
+    if (!batch->values)
+        batch->values = g_array_new(FALSE, FALSE, sizeof(DbValue));
+    g_array_set_size(batch->values, (rows->count + 1) * arguments.count);
+    DbValue *values = &g_array_index(batch->values, DbValue, 0);
+    *rows = (RowSet){values, arguments.count, rows->count, rows->varying | 1};
+    DbValue *row = values + rows->count * rows->width;
     for (size_t i = 0; i < rows->width; i++) {
-        bool is_repeat = rows->count > 0 && are_equal(&rows->values[i], &arguments.values[i]);
-        row[i] = is_repeat ? rows->values[i] : copy_value(batch, arguments.values[i]);
-        rows->varying |= (uint64_t)(rows->count > 0 && !is_repeat) << i;
+        if (row != values && are_equal(&values[i], &arguments.values[i])) {
+            row[i] = values[i];
+        } else {
+            row[i] = copy_value(batch, arguments.values[i]);
+            rows->varying |= (uint64_t)(row != values) << i;
+        }
     }
     rows->count++;
 }
@@ -226,4 +230,10 @@ void batches_drop(Batches *batches)
 {
     for (guint i = 0; i < batches->all->len; i++)
         drop_rows(batches->all->pdata[i]);
+}
+
+void batches_rest(Batches *batches)
+{
+    for (guint i = 0; i < batches->all->len; i++)
+        g_clear_pointer(&((Batch *)batches->all->pdata[i])->values, g_array_unref);
 }

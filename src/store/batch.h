@@ -40,3 +40,6 @@ void batches_add(Batches *batches, const char *sql, DbArguments arguments);
 /* Each leaves no row waiting. */
 void batches_send(Batches *batches);
 void batches_drop(Batches *batches);
+
+/* Gives back memory, outside a transaction. */
+void batches_rest(Batches *batches);

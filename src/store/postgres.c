@@ -326,6 +326,7 @@ static void drain(Db *db)
 static void rest(Db *db)
 {
     forget_rows((Postgres *)db);
+    batches_rest(((Postgres *)db)->batches);
 }
 
 static void close_connection(Db *db)

@@ -249,6 +249,7 @@ static void tidy(Db *db)
 
 static void rest(Db *db)
 {
+    batches_rest(((Sqlite *)db)->batches);
     sqlite3_db_release_memory(((Sqlite *)db)->connection);
 }
 
