@@ -62,8 +62,13 @@ static GBytes *read_file(const char *path, GError **error)
         error_set_errno(error, "cannot read %s", path);
         return NULL;
     }
-    if (!exists || !S_ISREG(status.st_mode) || status.st_size > TZIF_MAX_BYTES) {
+    if (!exists || !S_ISREG(status.st_mode)) {
         error_set(error, DULY_ERROR_NOT_FOUND, "%s is not a time zone", path);
+        return NULL;
+    }
+    if (status.st_size > TZIF_MAX_BYTES) {
+        error_set(error, DULY_ERROR_INVALID, "%s is larger than the limit of %d KiB for a zone",
+                  path, TZIF_MAX_BYTES / 1024);
         return NULL;
     }
     g_autoptr(GError) cause = NULL;
@@ -156,7 +161,7 @@ static Zone *load(const Zones *zones, const char *name, GError **error)
     g_autoptr(GError) cause = NULL;
     g_autoptr(GBytes) file = is_well_formed(name) ? read_zone_file(zones, name, &cause) : NULL;
     if (!file) {
-        if (cause && cause->code == DULY_ERROR_UNAVAILABLE)
+        if (cause && cause->code != DULY_ERROR_NOT_FOUND)
             g_propagate_error(error, g_steal_pointer(&cause));
         else
             report_unknown(zones, name, error);

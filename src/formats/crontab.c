@@ -124,6 +124,11 @@ static void read_variable(Reader *reader, const CrontabVariable *variable)
     }
 
     const char *replaced = json_member_text(reader->variables, name);
+    if (!replaced && json_object_size(reader->variables) == JOB_MAX_ITEMS) {
+        crontab_report(&reader->line, PROBLEM_ERROR, variable->name,
+                       "a crontab may set at most %d variables", JOB_MAX_ITEMS);
+        return;
+    }
     reader->variable_bytes += strlen(value) + (replaced ? 0 : strlen(name) + sizeof "\"\":\"\"");
     reader->variable_bytes -= replaced ? strlen(replaced) : 0;
     json_object_set_new(reader->variables, name, json_string(value));
@@ -260,7 +265,8 @@ static void read_line(Reader *reader, const GString *text)
     reader->line.number++;
     Word first = word_at(text->str);
     if (*first.start == '#') {
-        read_comment(reader, text->str);
+        if (text->len <= CRONTAB_MAX_LINE_BYTES)
+            read_comment(reader, text->str);
         return;
     }
     if (first.length)

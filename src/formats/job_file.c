@@ -215,7 +215,8 @@ static void read_document(JobFile *file)
     int lines[SECTION_COUNT] = {0};
     for (;;) {
         g_autoptr(YamlValue) key = yaml_reader_key(file->reader);
-        if (!key)
+        /* Errors in jobs may yet be mended by a declaration further down. */
+        if (!key || (!file->has_read_jobs && job_set_builder_is_full(file->builder)))
             return;
         read_top_level_key(file, key, lines);
     }

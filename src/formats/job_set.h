@@ -5,6 +5,7 @@
 
 #define JOB_SET_MAX_BYTES (256 * 1024 * 1024)
 #define JOB_SET_MAX_JOBS 2000000
+#define JOB_SET_TOO_MANY_JOBS "a file may hold at most " G_STRINGIFY(JOB_SET_MAX_JOBS) " jobs"
 
 /* Of each severity. One more problem then says that the list was cut. */
 #define JOB_SET_MAX_PROBLEMS 1000
@@ -39,5 +40,8 @@ typedef struct {
 /* Reads and checks a file's content. Never NULL: what is wrong is in `problems`. The only file
  * that it opens is a systemd timer's service, in `folder`. */
 JobSet *job_set_read(const JobSource *source, const char *text, size_t size);
+
+/* What job_set_read gives for more than JOB_SET_MAX_BYTES, for a file that need not be read. */
+JobSet *job_set_too_large(const JobSource *source);
 void job_set_free(JobSet *set);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(JobSet, job_set_free)

@@ -164,8 +164,7 @@ static bool claim_name(JobSetBuilder *builder, const char *name, int line, GPtrA
         problem = problems_add(found, PROBLEM_ERROR, "the name is already used on line %d",
                                GPOINTER_TO_INT(first_line));
     else if (g_hash_table_size(builder->lines_by_name) >= JOB_SET_MAX_JOBS)
-        problem =
-            problems_add(found, PROBLEM_ERROR, "a file may hold at most %d jobs", JOB_SET_MAX_JOBS);
+        problem = problems_add(found, PROBLEM_ERROR, JOB_SET_TOO_MANY_JOBS);
     if (problem) {
         problem->job = g_strdup(name);
         problem->at_name = true;

@@ -7,6 +7,7 @@ core_sources += files(
   'crontab_mail.c',
   'crontab_name.c',
   'file_text.c',
+  'job_count.c',
   'job_draft.c',
   'job_file.c',
   'job_file_definition.c',

@@ -11,6 +11,10 @@
 #define XML_SONAME "libxml2.so.2"
 #endif
 
+#define XML_MAX_TAGS 1000000
+#define XML_MAX_ATTRIBUTES 100
+#define XML_MAX_DEPTH 256 /* libxml2's own */
+
 #define XML_FUNCTIONS(X)                                                                           \
     X(xmlInitParser)                                                                               \
     X(xmlNewParserCtxt)                                                                            \
@@ -37,8 +41,13 @@ static void report_first_error(void *context, const xmlError *error)
         return;
     parse->failed = true;
     g_autofree char *message = g_utf8_make_valid(error->message ? error->message : "", -1);
-    job_set_builder_problem(parse->builder, PROBLEM_ERROR, error->line, 0, "not valid XML: %s",
-                            g_strchomp(g_strdelimit(message, "\n", ' ')));
+    if (g_str_has_prefix(message, "Excessive depth"))
+        job_set_builder_problem(parse->builder, PROBLEM_ERROR, error->line, 0,
+                                "elements are nested deeper than the limit of %d levels",
+                                XML_MAX_DEPTH);
+    else
+        job_set_builder_problem(parse->builder, PROBLEM_ERROR, error->line, 0, "not valid XML: %s",
+                                g_strchomp(g_strdelimit(message, "\n", ' ')));
 }
 
 /* Stopping here means that no entity is ever declared, let alone fetched or expanded. */
@@ -73,8 +82,35 @@ static Element *copy_element(const Parse *parse, const xmlNode *node)
     return element;
 }
 
+/* Comments and CDATA have none. */
+static size_t count_attributes(const char *tag)
+{
+    size_t count = 0;
+    for (const char *at = tag + 1; tag[1] != '!' && *at && *at != '>' && *at != '<'; at++)
+        count += *at == '=';
+    return count;
+}
+
+/* The tree takes a hundred times the size of a short tag, and libxml2 compares each attribute with
+ * all those before it. */
+static bool check_tags(JobSetBuilder *builder, const char *text)
+{
+    size_t tags = 0;
+    for (const char *tag = strchr(text, '<'); tag; tag = strchr(tag + 1, '<')) {
+        if (++tags <= XML_MAX_TAGS && count_attributes(tag) <= XML_MAX_ATTRIBUTES)
+            continue;
+        job_set_builder_problem(builder, PROBLEM_ERROR, 0, 0,
+                                "a Quartz file has at most %d tags, of %d attributes each",
+                                XML_MAX_TAGS, XML_MAX_ATTRIBUTES);
+        return false;
+    }
+    return true;
+}
+
 Element *element_parse_document(JobSetBuilder *builder, const char *text)
 {
+    if (!check_tags(builder, text))
+        return NULL;
     Parse parse = {.builder = builder};
     g_autoptr(GError) error = NULL;
     if (!library_load(XML_SONAME, XML_NAMES, &parse.xml, &error)) {

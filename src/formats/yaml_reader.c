@@ -16,7 +16,7 @@ struct YamlReader {
     yaml_parser_t parser;
     yaml_event_t event; /* the next one to use; YAML_NO_EVENT once reading has stopped */
     GHashTable *anchors;
-    size_t sharing_left;
+    size_t sharing_left, anchored_values;
 };
 
 static void stop(YamlReader *reader)
@@ -66,7 +66,12 @@ YamlReader *yaml_reader_new(JobSetBuilder *builder, const char *text)
     if (!yaml_parser_initialize(&reader->parser))
         g_error("out of memory");
     yaml_parser_set_input_string(&reader->parser, (const unsigned char *)text, size);
-    parse_event(reader);
+    /* libyaml compares each such line with all those before it. */
+    if (g_str_has_prefix(text, "%TAG") || strstr(text, "\n%TAG"))
+        job_set_builder_problem(builder, PROBLEM_ERROR, 0, 0,
+                                "remove the %%TAG lines; YAML tags are not supported");
+    else
+        parse_event(reader);
     skip(reader, YAML_STREAM_START_EVENT);
     return reader;
 }
@@ -140,8 +145,15 @@ static void check_tag(YamlReader *reader, YamlValue *value, const yaml_char_t *t
 
 static void remember(YamlReader *reader, const void *anchor, YamlValue *value)
 {
-    if (anchor)
-        g_hash_table_insert(reader->anchors, g_strdup(anchor), yaml_value_ref(value));
+    if (!anchor)
+        return;
+    g_hash_table_insert(reader->anchors, g_strdup(anchor), yaml_value_ref(value));
+    reader->anchored_values += value->extent.values;
+    if (reader->anchored_values <= YAML_MAX_ANCHORED_VALUES)
+        return;
+    yaml_reader_error(reader, value, "the anchors up to here hold more than the limit of %d values",
+                      YAML_MAX_ANCHORED_VALUES);
+    stop(reader);
 }
 
 /* Where a no-break space stands for the one after a key's colon, or -1. With it, "key: value" on a

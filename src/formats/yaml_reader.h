@@ -10,6 +10,9 @@
 #define YAML_MAX_DEPTH 32
 #define YAML_MAX_VALUES 100000
 
+/* Values with an anchor are held until the file ends. This is for all of them together. */
+#define YAML_MAX_ANCHORED_VALUES 2000000
+
 /* What all the uses of shared values may add to a file: this much, plus a multiple of its size. */
 #define YAML_SHARING_BYTES (64 * 1024 * 1024)
 #define YAML_SHARING_FACTOR 32

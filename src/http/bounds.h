@@ -1,4 +1,4 @@
-/* What the server takes from its clients. docs/api.md states each. */
+/* What the server takes from its clients. docs/limits.md and docs/api.md state each. */
 #pragma once
 
 #include "base/clock.h"

@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <stdio.h>
+#include <sys/stat.h>
 
 #define STANDARD_INPUT "-"
 
@@ -46,11 +47,14 @@ static GString *read_bytes(const char *path)
 
 JobSet *files_read(const char *path, bool system, const JobContext *context, bool *is_blank)
 {
-    g_autoptr(GString) bytes = read_bytes(path);
-    const char *cause = g_strerror(errno);
     g_autofree char *absolute = path_absolute(path);
     g_autofree char *folder = is_stream(path) ? g_get_current_dir() : g_path_get_dirname(absolute);
     JobSource source = {path, folder, system, *context};
+    struct stat file;
+    if (!is_stream(path) && stat(path, &file) == 0 && file.st_size > JOB_SET_MAX_BYTES)
+        return job_set_too_large(&source);
+    g_autoptr(GString) bytes = read_bytes(path);
+    const char *cause = g_strerror(errno);
     JobSet *set = job_set_read(&source, bytes ? bytes->str : "", bytes ? bytes->len : 0);
     if (!bytes) {
         g_ptr_array_set_size(set->problems, 0);
