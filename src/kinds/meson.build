@@ -14,6 +14,7 @@ core_sources += files(
   'http/tokens.c',
   'keyring.c',
   'kinds.c',
+  'known_hosts.c',
   'secrets.c',
   'sodium.c',
   'task.c',

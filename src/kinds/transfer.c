@@ -1,14 +1,20 @@
 #include "kinds/transfer.h"
 
 #include "base/curl.h"
+#include "kinds/known_hosts.h"
 
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #define BUFFER_BYTES (256L * 1024)
 #define TIDYING_SECONDS 3L
+#define MAX_KNOWN_HOSTS_BYTES (64 << 20)
+#define RSA_ADVICE                                                                                 \
+    ". With libssh2 before 1.11, RSA keys fail on servers that have given up SHA-1; Ed25519 and "  \
+    "ECDSA keys work"
 
 /* One handle, so that the requests of a transfer share a connection. */
 typedef struct {
@@ -18,6 +24,7 @@ typedef struct {
     char *url;   /* as libcurl spells it */
     char *shown; /* as messages do */
     bool is_sftp, is_http;
+    FILE *known_hosts; /* in memory, with this server's lines */
     char detail[CURL_ERROR_SIZE];
 } Link;
 
@@ -27,6 +34,8 @@ static void link_clear(Link *link)
 {
     if (link->handle)
         link->curl.curl_easy_cleanup(link->handle);
+    if (link->known_hosts)
+        (void)fclose(link->known_hosts);
     g_free(link->url);
     g_free(link->shown);
 }
@@ -64,6 +73,30 @@ static bool set_file(Link *link, CURLoption option, const char *written, GError 
     return true;
 }
 
+static bool set_known_hosts(Link *link, const char *written, GError **error)
+{
+    g_autofree char *path = task_path(link->task, written, error), *text = NULL, *host = NULL;
+    struct stat file;
+    if (!path)
+        return false;
+    if (stat(path, &file) != 0)
+        return error_set_errno(error, "cannot read %s", path);
+    if (!S_ISREG(file.st_mode) || file.st_size > MAX_KNOWN_HOSTS_BYTES)
+        return error_set(error, DULY_ERROR_INVALID, "%s is not a file of at most 64 MiB", path);
+    if (!g_file_get_contents(path, &text, NULL, NULL))
+        return error_set_errno(error, "cannot read %s", path);
+    int port = -1;
+    g_uri_split_network(link->url, G_URI_FLAGS_PARSE_RELAXED | G_URI_FLAGS_ENCODED, NULL, &host,
+                        &port, NULL);
+    g_autofree char *lines = known_hosts_select(text, host ? host : "", port);
+    link->known_hosts = fdopen(memfd_create("known_hosts", MFD_CLOEXEC), "w");
+    if (!link->known_hosts || fputs(lines, link->known_hosts) < 0 || fflush(link->known_hosts) != 0)
+        return error_set_errno(error, "cannot hold the keys of %s", path);
+    g_autofree char *name = g_strdup_printf("/proc/self/fd/%d", fileno(link->known_hosts));
+    SET(link, CURLOPT_SSH_KNOWNHOSTS, name);
+    return true;
+}
+
 /* libcurl trusts any host unless it has a fingerprint or a file, so it always gets one. */
 static bool set_ssh(Link *link, const Remote *remote, GError **error)
 {
@@ -76,8 +109,8 @@ static bool set_ssh(Link *link, const Remote *remote, GError **error)
         return SET(link, CURLOPT_SSH_HOST_PUBLIC_KEY_SHA256,
                    remote->host_key + strlen("SHA256:")) == CURLE_OK ||
                error_set(error, DULY_ERROR_INVALID, "this libcurl cannot check a `host_key`");
-    if (set_file(link, CURLOPT_SSH_KNOWNHOSTS,
-                 remote->known_hosts ? remote->known_hosts : "~/.ssh/known_hosts", error))
+    if (set_known_hosts(link, remote->known_hosts ? remote->known_hosts : "~/.ssh/known_hosts",
+                        error))
         return true;
     g_prefix_error(error, "%s needs a `host_key` or `known_hosts`: ", link->shown);
     return false;
@@ -118,7 +151,9 @@ static bool link_open(Link *link, Task *task, const char *url, GError **error)
     SET(link, CURLOPT_ERRORBUFFER, link->detail);
     SET(link, CURLOPT_URL, link->url);
     SET(link, CURLOPT_WRITEFUNCTION, discard);
-    SET(link, CURLOPT_USE_SSL, (long)(upgrades ? CURLUSESSL_ALL : CURLUSESSL_NONE));
+    /* With ftps alone, the data would go in the clear if the server declined to protect it. */
+    if (upgrades || g_str_equal(scheme, "ftps"))
+        SET(link, CURLOPT_USE_SSL, (long)CURLUSESSL_ALL);
     SET(link, CURLOPT_USERNAME, remote->user);
     SET(link, remote->key_file ? CURLOPT_KEYPASSWD : CURLOPT_PASSWORD,
         task_text(task, &remote->password));
@@ -140,7 +175,13 @@ static bool fail(Link *link, const char *verb, CURLcode code, GError **error)
         return false;
     const char *cause = *link->detail ? link->detail : link->curl.curl_easy_strerror(code);
     if (code == CURLE_LOGIN_DENIED)
-        cause = "the server refused the login";
+        cause = task_facts(link->task)->job->remote.key_file
+                    ? "the server refused the login" RSA_ADVICE
+                    : "the server refused the login";
+    else if (code == CURLE_FAILED_INIT && strstr(cause, "exchange encryption keys"))
+        cause = "the server and this node agree on no kind of key or cipher" RSA_ADVICE;
+    else if (code == CURLE_USE_SSL_FAILED)
+        cause = "the server does not protect both commands and data with TLS";
     else if (code == CURLE_PEER_FAILED_VERIFICATION && link->is_sftp && !strstr(cause, "sha256"))
         cause = "the server's SSH key is not the one in `known_hosts`, or is not listed there";
     return error_set(

@@ -32,7 +32,7 @@ def database(request, tmp_path):
     return databases.new_database(request.param, tmp_path)
 
 
-@pytest.fixture(params=["ftp", "ftpes", "sftp"])
+@pytest.fixture(params=["ftp", "ftpes", "ftps", "sftp"])
 def file_server(request, tmp_path):
     with contextlib.closing(file_servers.new_file_server(request.param, tmp_path)) as server:
         yield server

@@ -9,6 +9,7 @@ import subprocess
 import threading
 from pathlib import Path
 
+import pytest
 from pyftpdlib import authorizers, handlers, ioloop, servers
 
 from harness import wait_for
@@ -27,12 +28,14 @@ class TlsDataChannel(handlers.TLS_DTPHandler):
 
 
 class FtpServer:
-    """With a `certificate`, one file that also holds its key, it insists on TLS."""
+    """With a `certificate`, one file that also holds its key, it insists on TLS: after AUTH TLS, or
+    if `is_implicit` from the start."""
 
-    def __init__(self, folder, rights=ALL_RIGHTS, certificate=None):
+    def __init__(self, folder, rights=ALL_RIGHTS, certificate=None, is_implicit=False):
         self.folder = folder
         folder.mkdir()
         self.certificate = certificate
+        self.scheme = "ftps" if is_implicit else "ftpes" if certificate else "ftp"
         self.commands = commands = []
 
         class Handler(handlers.TLS_FTPHandler if certificate else handlers.FTPHandler):
@@ -45,6 +48,13 @@ class FtpServer:
             def pre_process_command(self, line, *words):
                 commands.append(line)
                 super().pre_process_command(line, *words)
+
+            def handle(self):
+                self.secure_connection(self.ssl_context) if is_implicit else super().handle()
+
+            def handle_ssl_established(self):
+                if is_implicit:
+                    super().handle()
 
         Handler.authorizer.add_user(USER, PASSWORD, str(folder), perm=rights)
         self.handler = Handler
@@ -60,9 +70,8 @@ class FtpServer:
         self.server.close_all()
 
     def remote(self, name):
-        scheme, trust = ("ftpes", {"ca_file": str(self.certificate)}) if self.certificate else (
-            "ftp", {})
-        return {"url": f"{scheme}://{USER}@127.0.0.1:{self.port}/{name}",
+        trust = {"ca_file": str(self.certificate)} if self.certificate else {}
+        return {"url": f"{self.scheme}://{USER}@127.0.0.1:{self.port}/{name}",
                 "password": PASSWORD} | trust
 
     def close(self):
@@ -71,7 +80,7 @@ class FtpServer:
 
 
 class SshServer(Daemon):
-    """OpenSSH without privileges, with one made-up account that logs in by key."""
+    """OpenSSH without privileges, with one made-up account that logs in by key or password."""
 
     stop_signal = signal.SIGTERM
 
@@ -79,17 +88,21 @@ class SshServer(Daemon):
         super().__init__()
         self.user = "feeds"
         uid, gid = self.options.get("user", os.getuid()), self.options.get("group", os.getgid())
-        self.write("passwd", f"{self.user}:x:{uid}:{gid}::{self.folder}:/bin/sh\n")
+        hashed = subprocess.check_output(["openssl", "passwd", "-6", PASSWORD], text=True).strip()
+        self.write("passwd", f"{self.user}:{hashed}:{uid}:{gid}::{self.folder}:/bin/sh\n")
         self.write("group", f"{self.user}:x:{gid}:\n")
         self.options["env"].update(LD_PRELOAD="libnss_wrapper.so",
                                    NSS_WRAPPER_PASSWD=str(self.folder / "passwd"),
                                    NSS_WRAPPER_GROUP=str(self.folder / "group"))
         for name, passphrase in ("host", ""), ("client", PASSWORD), ("stranger", ""):
             self.keygen("-t", "ed25519", "-a", "1", "-N", passphrase, "-f", name)
+        self.keygen("-t", "rsa", "-b", "2048", "-N", "", "-f", "rsa")
+        self.keygen("-t", "ecdsa", "-N", "", "-f", "ecdsa")
         self.write("config", "\n".join([
             f"ListenAddress 127.0.0.1:{self.port}", f"HostKey {self.folder}/host",
-            f"AuthorizedKeysFile {self.folder}/client.pub", "StrictModes no", "PidFile none",
-            "PasswordAuthentication no", "KbdInteractiveAuthentication no", "DisableForwarding yes",
+            f"HostKey {self.folder}/rsa", f"HostKey {self.folder}/ecdsa",
+            f"AuthorizedKeysFile {self.folder}/client.pub {self.folder}/rsa.pub", "StrictModes no",
+            "PidFile none", "KbdInteractiveAuthentication no", "DisableForwarding yes",
             "Subsystem sftp internal-sftp", "ForceCommand internal-sftp", ""]))
         with open(self.folder / "log", "a") as log:
             self.process = subprocess.Popen(
@@ -142,5 +155,10 @@ class SftpServer:
 def new_file_server(scheme, folder):
     if scheme == "sftp":
         return SftpServer()
-    certificate = make_certificate(folder / "server.pem") if scheme == "ftpes" else None
-    return FtpServer(folder / "ftp", certificate=certificate)
+    certificate = make_certificate(folder / "server.pem") if scheme != "ftp" else None
+    return FtpServer(folder / "ftp", certificate=certificate, is_implicit=scheme == "ftps")
+
+
+def only(*schemes):
+    """Marks a test that wants the fixture `file_server` for these alone."""
+    return pytest.mark.parametrize("file_server", schemes, indirect=True)

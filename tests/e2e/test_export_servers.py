@@ -3,17 +3,11 @@
 import contextlib
 import socket
 
-import pytest
-
 from exporting import define, failure, fill, filled_csv, names_in, on_sqlite
-from file_servers import FtpServer
+from file_servers import FtpServer, only
 from http_mock import make_certificate
 
 pytestmark = on_sqlite
-
-
-def only(scheme):
-    return pytest.mark.parametrize("file_server", [scheme], indirect=True)
 
 
 def test_a_feed_is_sent_replaced_and_guarded_against_an_empty_result(duly, database, file_server):
@@ -84,12 +78,12 @@ def test_the_host_key_must_be_listed_or_pinned(duly, database, file_server):
             ({"known_hosts": ssh.known_hosts("stranger")}, "not the one in `known_hosts`"),
             ({"known_hosts": str(duly.write("empty", ""))}, "is not listed"),
             ({"known_hosts": "missing"}, "needs a `host_key` or `known_hosts`"),
-            ({"host_key": ssh.fingerprint("stranger")}, ssh.fingerprint("host")[7:]),
+            ({"host_key": ssh.fingerprint("stranger")}, ssh.fingerprint("ecdsa")[7:]),
             ({"key_file": str(ssh.folder / "stranger")}, "refused the login")]:
         trusting(**keys)
         assert message in failure(duly)
     assert names_in(file_server.folder) == []
-    trusting(known_hosts=None, host_key=ssh.fingerprint("host"),
+    trusting(known_hosts=None, host_key=ssh.fingerprint("ecdsa"),
              url=f"sftp://127.0.0.1:{ssh.port}/~/{file_server.folder.name}/feed.csv")
     duly.run("feed")
     assert names_in(file_server.folder) == ["feed.csv"]
