@@ -42,6 +42,21 @@ def stand_in(duly, database, script):
 
 
 def test_a_backup_is_private_and_can_be_restored(duly, database, define):
+    blob, bytes_in_hex = database.pick(
+        sqlite=("BLOB", "x'00ff27'"), mysql=("BLOB", "x'00ff27'"),
+        postgres=("bytea", "decode('00ff27', 'hex')"))
+    noting = "INSERT INTO noted VALUES (NEW.id)"
+    database.execute(
+        f"CREATE TABLE b (id INTEGER, data {blob}, "
+        "twice INTEGER GENERATED ALWAYS AS (id * 2) STORED);"
+        f"INSERT INTO b (id, data) VALUES (4, {bytes_in_hex}); CREATE TABLE noted (id INTEGER);"
+        f"CREATE VIEW v AS SELECT twice FROM b WHERE data = {bytes_in_hex};" + database.pick(
+            sqlite=f"CREATE TRIGGER n AFTER INSERT ON t BEGIN {noting}; END",
+            mysql="CREATE PROCEDURE note(n INTEGER) INSERT INTO noted VALUES (n);"
+                  "CREATE TRIGGER n AFTER INSERT ON t FOR EACH ROW CALL note(NEW.id)",
+            postgres="CREATE FUNCTION note() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN "
+                     f"{noting}; RETURN NEW; END $$;"
+                     "CREATE TRIGGER n AFTER INSERT ON t FOR EACH ROW EXECUTE FUNCTION note()"))
     define()
     run = duly.run("nightly", umask=0)
     path = file_of(run)
@@ -57,6 +72,8 @@ def test_a_backup_is_private_and_can_be_restored(duly, database, define):
     else:
         restored.execute(path.read_text())
     assert restored.rows("SELECT * FROM t ORDER BY id") == ROWS
+    restored.insert("t", [(3, "new")])
+    assert restored.rows("SELECT * FROM v, noted") == [("8", "3")]
 
 
 @only("sqlite")
@@ -96,6 +113,22 @@ def test_a_damaged_database_is_not_taken_for_a_backup(duly, database, define):
     assert files(duly) == []
 
 
+@only("sqlite")
+def test_a_database_with_its_programs_own_collation_and_function_is_backed_up(
+        duly, database, define):
+    with database.connect() as connection:
+        connection.create_collation("phonebook", lambda one, other: (one > other) - (one < other))
+        connection.create_function("is_fine", 1, lambda name: 1, deterministic=True)
+        connection.executescript(
+            "CREATE INDEX i ON t (name COLLATE phonebook);"
+            "CREATE TABLE checked (name CHECK (is_fine(name))); INSERT INTO checked VALUES ('a')")
+    define()
+    run = duly.run("nightly")
+    assert "not its indexes" in duly("logs", run["id"]).stdout
+    database.url = str(file_of(run))
+    assert database.rows("SELECT * FROM t NOT INDEXED ORDER BY id") == ROWS
+
+
 @only("postgres", "mysql")
 def test_a_dump_that_is_cut_short_is_not_taken_for_a_backup(duly, database, define):
     define(job=stand_in(duly, database,
@@ -104,6 +137,25 @@ def test_a_dump_that_is_cut_short_is_not_taken_for_a_backup(duly, database, defi
     assert database.pick(postgres="pg_restore: error", mysql="cut short") in message
     assert files(duly) == []
     assert PASSWORD not in duly.lines("arguments")[0]
+
+
+@only("mysql")
+def test_a_dump_that_mysql_would_not_restore_is_not_taken_for_a_backup(duly, database, define):
+    define(job=stand_in(duly, database,
+                        '$real "$@" && sed -i "s/Server version.*/Server version 9.6/" $file'))
+    database.execute("CREATE TABLE a (n INTEGER, twice INTEGER AS (n * 2))")
+    kept = file_of(duly.run("nightly")).name
+    database.execute("INSERT INTO a (n) VALUES (1)")
+    assert "MySQL's own mysqldump" in duly.run("nightly", status=1)["message"]
+    assert files(duly) == [kept]
+
+
+@only("mysql")
+def test_mysqls_own_program_is_used_where_it_comes_first(duly, database, define):
+    define(job=stand_in(duly, database, 'echo "$@" > arguments; exit 1'))
+    (duly.folder / "bin/mariadb-dump").rename(duly.folder / "bin/mysqldump")
+    duly.run("nightly", status=1)
+    assert "--set-gtid-purged=OFF" in duly.lines("arguments")[0]
 
 
 @only("mysql")
@@ -149,7 +201,11 @@ def test_a_busy_file_is_copied_as_of_one_moment(duly, database, define, journal)
 @pytest.mark.parametrize("fixture", ["duly", "duly_on_postgres"])
 def test_the_copy_of_dulys_store_is_a_store(request, fixture):
     duly = request.getfixturevalue(fixture)
-    duly.apply(own={"backup": {"to": "out", "keep": 3}})
+    duly.apply(own={"backup": {"to": "out", "keep": 3}}, other={"command": "echo kept"})
+    duly.run("other")
     path = file_of(duly.run("own"))
     assert files(duly) == [path.name]
-    assert list(Duly(duly.folder, str(path)).jobs()) == ["own"]
+    restored = Duly(duly.folder, str(path))
+    assert list(restored.jobs()) == ["other", "own"]
+    assert restored("logs", "other").stdout == "kept\n"
+    restored.run("other")

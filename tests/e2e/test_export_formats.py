@@ -214,3 +214,13 @@ def test_mistakes_are_refused_when_they_are_saved(duly):
         "jobs": {f"j{n}": {"export": usual | keys} for n, (keys, _) in enumerate(exports)},
     }, indent=1)))
     assert [message for _, message in formats + exports if message not in said] == [], said
+
+
+@on_sqlite
+def test_bytes_in_a_utf16_database_stay_as_they_are(duly, database):
+    database.url = str(duly.folder / "wide.db")
+    database.execute("PRAGMA encoding = 'UTF-16le'; CREATE TABLE item (name, image);"
+                     "INSERT INTO item VALUES ('é', x'00d8ff0041'), ('', x'')")
+    out = define(duly, database)
+    duly.run("feed")
+    assert read_csv((out / "feed.csv").read_bytes())[1:] == [["é", "00d8ff0041"], ["", ""]]

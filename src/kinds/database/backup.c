@@ -47,8 +47,9 @@ static bool publish(Task *task, SqlDialect dialect, GError **error)
     g_autofree char *partial = backup_partial_path(folder, facts->run);
     g_autofree char *name = backup_final_name(facts->run, g_get_real_time(), EXTENSIONS[dialect]);
     g_autofree char *path = g_build_filename(folder, name, NULL);
-    if ((dialect == SQL_MYSQL && !dump_check_mark(partial, error)) || !file_flush(partial, error) ||
-        !task_may_go_on(task, error) || !file_publish(partial, path, false, error))
+    if ((dialect == SQL_MYSQL && !dump_check_mysql(partial, error)) ||
+        !file_flush(partial, error) || !task_may_go_on(task, error) ||
+        !file_publish(partial, path, false, error))
         return false;
 
     struct stat status = {0};
@@ -98,11 +99,24 @@ static bool copy(Task *task, const char *path, GError **error)
     return source && sqlite_back_up(source, path, error);
 }
 
+/* The whole check needs the collations and functions of the program that made the database. */
+static bool start_check(Task *task, Connection *connection, GError **error)
+{
+    g_autoptr(GError) failure = NULL;
+    if (connection_query(connection, "PRAGMA integrity_check(1)", NULL, &failure))
+        return true;
+    if (failure->code != DULY_ERROR_INVALID)
+        return error_set(error, failure->code, "%s", failure->message);
+    sqlite_feign_collations(connection);
+    task_print(task, "Only the copy's pages are checked, not its indexes: %s", failure->message);
+    return connection_execute(connection, "PRAGMA ignore_check_constraints = ON", NULL, error) &&
+           connection_query(connection, "PRAGMA quick_check(1)", NULL, error);
+}
+
 static bool check_integrity(Task *task, const char *path, GError **error)
 {
     g_autoptr(Connection) connection = open_file(task, path, error);
-    bool is_sound =
-        connection && connection_query(connection, "PRAGMA integrity_check(1)", NULL, error);
+    bool is_sound = connection && start_check(task, connection, error);
     const SqlValue *verdict = is_sound ? connection_next_row(connection) : NULL;
     if (verdict && !g_str_equal(verdict->data, "ok"))
         is_sound = error_set(error, DULY_ERROR_UNAVAILABLE, "%s", verdict->data);
@@ -188,7 +202,7 @@ static void on_prepared(const void *context, Call *call, const Outcome *outcome)
     g_autoptr(GError) error = NULL;
     g_autofree char *partial = partial_of(host, call, &error);
     DeclaredConnection declared = secrets_connection(call, call->job->backup.connection);
-    g_autoptr(Dump) dump = partial ? dump_new(&declared, partial, &error) : NULL;
+    g_autoptr(Dump) dump = partial ? dump_new(&declared, call->job, partial, &error) : NULL;
     if (!dump) {
         fail(host, call, error);
         return;

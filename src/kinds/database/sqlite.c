@@ -19,6 +19,7 @@ typedef struct {
     sqlite3_stmt *statement; /* kept, in case the next is the same */
     int step_result;         /* of a step whose row is not yet handed out, or 0 */
     NumberText *numbers;     /* one for each column */
+    GStringChunk *blobs;     /* of the row, each with a NUL after it */
     int64_t changes_before, busy_since_us;
 } Sqlite;
 
@@ -142,7 +143,7 @@ static SqlValue spell_real(double real, NumberText *buffer)
 }
 
 /* The connection has no mutex, so a column's value may be read directly. */
-static SqlValue read_value(sqlite3_value *value, NumberText *buffer)
+static SqlValue read_value(sqlite3_value *value, NumberText *buffer, GStringChunk *blobs)
 {
     int type = sqlite3_value_type(value);
     if (type == SQLITE_INTEGER)
@@ -151,9 +152,14 @@ static SqlValue read_value(sqlite3_value *value, NumberText *buffer)
         return spell_real(sqlite3_value_double(value), buffer);
     if (type == SQLITE_NULL)
         return sql_value(SQL_NULL, NULL);
-    const char *text = (const char *)sqlite3_value_text(value);
-    return (SqlValue){type == SQLITE_BLOB ? SQL_BYTES : SQL_TEXT, text ? text : "",
-                      sqlite3_value_bytes(value)};
+    if (type == SQLITE_TEXT) {
+        const char *text = (const char *)sqlite3_value_text(value);
+        return (SqlValue){SQL_TEXT, text ? text : "", sqlite3_value_bytes(value)};
+    }
+    /* Asked for as text, the bytes in a UTF-16 database would be converted. */
+    const char *bytes = sqlite3_value_blob(value);
+    int size = sqlite3_value_bytes(value);
+    return (SqlValue){SQL_BYTES, bytes ? g_string_chunk_insert_len(blobs, bytes, size) : "", size};
 }
 
 static bool fetch(Connection *connection, GError **error)
@@ -163,9 +169,10 @@ static bool fetch(Connection *connection, GError **error)
     self->step_result = 0;
     if (result != SQLITE_ROW)
         return result != SQLITE_DONE && fail(self->handle, error);
+    g_string_chunk_clear(self->blobs);
     for (guint i = 0; i < connection->column_names->len; i++)
-        connection->row[i] =
-            read_value(sqlite3_column_value(self->statement, (int)i), &self->numbers[i]);
+        connection->row[i] = read_value(sqlite3_column_value(self->statement, (int)i),
+                                        &self->numbers[i], self->blobs);
     return true;
 }
 
@@ -190,6 +197,7 @@ static void close_handle(Connection *connection)
     sqlite3_finalize(self->statement);
     sqlite3_close(self->handle);
     g_free(self->numbers);
+    g_string_chunk_free(self->blobs);
 }
 
 /* A misspelt name in double quotes would be read as text; one in backticks is an error. */
@@ -209,8 +217,9 @@ Connection *sqlite_connect(const DeclaredConnection *declared, GError **error)
     Sqlite *self = g_new0(Sqlite, 1);
     g_autoptr(Connection) connection = &self->connection;
     connection_init(connection, &DRIVER);
-    if (sqlite3_open_v2(declared->url, &self->handle, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX,
-                        NULL) != SQLITE_OK) {
+    self->blobs = g_string_chunk_new(1);
+    int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | SQLITE_OPEN_PRIVATECACHE;
+    if (sqlite3_open_v2(declared->url, &self->handle, flags, NULL) != SQLITE_OK) {
         int cause = sqlite3_system_errno(self->handle);
         error_set(error, DULY_ERROR_UNAVAILABLE, "%s: %s", declared->url,
                   cause ? g_strerror(cause) : sqlite3_errmsg(self->handle));
@@ -250,4 +259,22 @@ bool sqlite_back_up(Connection *connection, const char *path, GError **error)
     /* The pages say WAL if the source's did, which only a new connection sees. */
     copy = copied ? sqlite_connect(&(DeclaredConnection){.url = path}, error) : NULL;
     return copy && connection_execute(copy, "PRAGMA journal_mode = DELETE", NULL, error);
+}
+
+static int compare_bytes(void *context G_GNUC_UNUSED, int size, const void *text, int other_size,
+                         const void *other)
+{
+    int order = memcmp(text, other, MIN(size, other_size));
+    return order ? order : size - other_size;
+}
+
+static void feign_collation(void *context G_GNUC_UNUSED, sqlite3 *handle, int encoding,
+                            const char *name)
+{
+    sqlite3_create_collation(handle, name, encoding, NULL, compare_bytes);
+}
+
+void sqlite_feign_collations(Connection *connection)
+{
+    sqlite3_collation_needed(((Sqlite *)connection)->handle, NULL, feign_collation);
 }
