@@ -14,6 +14,12 @@ static bool is_dotted(const char *text, const char *characters)
            !g_str_has_suffix(text, ".") && !strstr(text, "..");
 }
 
+/* GLib follows IDNA 2003, which turns these into another domain than registries now give out. */
+static bool has_ambiguous_letter(const char *domain)
+{
+    return g_regex_match_simple("[\u00df\u1e9e\u03c2\u200c\u200d]", domain, 0, 0);
+}
+
 /* To a mailer, a leading "-" is an option and a leading "/" a file. */
 static char *read_mailbox(char *text)
 {
@@ -24,7 +30,7 @@ static char *read_mailbox(char *text)
         return NULL;
     if (!at)
         return g_strdup(text);
-    g_autofree char *domain = g_hostname_to_ascii(at + 1);
+    g_autofree char *domain = has_ambiguous_letter(at + 1) ? NULL : g_hostname_to_ascii(at + 1);
     return domain && is_dotted(domain, DOMAIN_CHARACTERS) ? g_strconcat(text, "@", domain, NULL)
                                                           : NULL;
 }
@@ -50,6 +56,17 @@ static bool is_one_line(const char *text)
     return g_utf8_validate(text, -1, NULL);
 }
 
+static const char *explain_refusal(const char *mailbox)
+{
+    const char *at = strchr(mailbox, '@');
+    if (!at || !g_utf8_validate(mailbox, -1, NULL))
+        return "";
+    if (has_ambiguous_letter(at))
+        return " that Duly can send to: write this domain in its xn-- form";
+    g_autofree char *local = g_strndup(mailbox, at - mailbox);
+    return g_str_is_ascii(local) ? "" : " that Duly can send to: only ASCII may come before the @";
+}
+
 Address *address_parse(const char *text, GError **error)
 {
     g_autofree char *copy = g_strstrip(g_strdup(text));
@@ -62,13 +79,14 @@ Address *address_parse(const char *text, GError **error)
         mailbox = g_strstrip(bracket + 1);
         address->name = read_name(copy);
     }
+    g_autofree char *written = g_strdup(mailbox);
     address->mailbox = is_line ? read_mailbox(mailbox) : NULL;
     if (address->mailbox && strlen(address->mailbox) <= ADDRESS_MAX_BYTES &&
         (!address->name || strlen(address->name) <= ADDRESS_MAX_NAME_BYTES))
         return g_steal_pointer(&address);
     g_autofree char *shown = g_utf8_make_valid(text, (gssize)strnlen(text, 60));
-    error_set(error, DULY_ERROR_INVALID, "\"%s\" is not an address",
-              g_strstrip(g_strdelimit(shown, "\r\n", ' ')));
+    error_set(error, DULY_ERROR_INVALID, "\"%s\" is not an address%s",
+              g_strstrip(g_strdelimit(shown, "\r\n", ' ')), explain_refusal(written));
     return NULL;
 }
 

@@ -47,10 +47,12 @@ static bool check_url(GUri *uri, GError **error)
 {
     const char *scheme = uri ? g_uri_get_scheme(uri) : "", *host = uri ? g_uri_get_host(uri) : NULL;
     if ((!g_str_equal(scheme, "smtp") && !g_str_equal(scheme, "smtps")) || !host || !*host ||
-        strlen(g_uri_get_path(uri)) > 1)
-        return error_set(error, DULY_ERROR_INVALID,
-                         "expected smtp://[USER@]HOST[:PORT] or smtps://..., with %%40 for an @ "
-                         "in the user's name");
+        !g_regex_match_simple("^(/([a-zA-Z0-9-]+(\\.[a-zA-Z0-9-]+)+)?)?\\z", g_uri_get_path(uri), 0,
+                              0))
+        return error_set(
+            error, DULY_ERROR_INVALID,
+            "expected smtp://[USER@]HOST[:PORT][/OWN.NAME] or smtps://..., with %%40 for an @ "
+            "in the user's name");
     return !g_uri_get_password(uri) ||
            error_set(error, DULY_ERROR_INVALID,
                      "leave the password out of the URL, and give it to `duly secret set %s`",
@@ -70,6 +72,8 @@ MailServer *mail_server_parse(const char *text, GError **error)
     server->url = g_uri_join(G_URI_FLAGS_NONE, g_uri_get_scheme(uri), NULL, g_uri_get_host(uri),
                              g_uri_get_port(uri), "", NULL, NULL);
     server->user = g_strdup(g_uri_get_user(uri));
+    const char *path = g_uri_get_path(uri);
+    server->own_name = strlen(path) > 1 ? g_strdup(path + 1) : NULL;
     return choose_tls(server, uri, error) ? g_steal_pointer(&server) : NULL;
 }
 
@@ -77,6 +81,7 @@ void mail_server_free(MailServer *server)
 {
     g_free(server->url);
     g_free(server->user);
+    g_free(server->own_name);
     g_free(server);
 }
 

@@ -39,8 +39,9 @@ typedef enum {
 } MailTls;
 
 typedef struct {
-    char *url;  /* scheme, host and port only */
-    char *user; /* or NULL for no login */
+    char *url;      /* scheme, host and port only */
+    char *user;     /* or NULL for no login */
+    char *own_name; /* to greet it with, or NULL for the host's */
     MailTls tls;
 } MailServer;
 

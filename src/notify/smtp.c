@@ -9,6 +9,7 @@ struct Smtp {
     Libcurl curl;
     CURL *handle;
     char *url;
+    bool has_sent; /* the last message, so that its connection may be open */
     char complaint[CURL_ERROR_SIZE];
 };
 
@@ -83,7 +84,10 @@ Smtp *smtp_new(const MailServer *server, const char *password, GError **error)
         return NULL;
     Smtp *smtp = g_new0(Smtp, 1);
     *smtp = (Smtp){curl, sending_new_handle(&curl, "smtp,smtps"), g_strdup(server->url)};
-    curl.curl_easy_setopt(smtp->handle, CURLOPT_URL, server->url);
+    /* The path is the name for EHLO. Without one, libcurl cuts the host's at its first dot. */
+    g_autofree char *url = g_strconcat(
+        server->url, "/", server->own_name ? server->own_name : g_get_host_name(), NULL);
+    curl.curl_easy_setopt(smtp->handle, CURLOPT_URL, url);
     curl.curl_easy_setopt(smtp->handle, CURLOPT_ERRORBUFFER, smtp->complaint);
     curl.curl_easy_setopt(smtp->handle, CURLOPT_UPLOAD, 1L);
     curl.curl_easy_setopt(smtp->handle, CURLOPT_READFUNCTION, on_read);
@@ -119,12 +123,27 @@ static CURLcode converse(Smtp *smtp, const char *from, const char *to, Exchange 
     return code;
 }
 
+/* A server may end a connection between two messages, for its age or for their number. */
+static bool was_stale(const Smtp *smtp, const Exchange *exchange, CURLcode code)
+{
+    long new_connections = 0;
+    smtp->curl.curl_easy_getinfo(smtp->handle, CURLINFO_NUM_CONNECTS, &new_connections);
+    bool was_turned_away = *exchange->reply ? exchange->fate == FATE_DOWN
+                                            : code == CURLE_SEND_ERROR || code == CURLE_RECV_ERROR;
+    return smtp->has_sent && new_connections == 0 && exchange->handed_over == 0 && was_turned_away;
+}
+
 Fate smtp_send(Smtp *smtp, const char *from, const char *to, const GString *wire,
                const Patience *patience, GError **error)
 {
     Exchange exchange = {wire};
     patience_apply(patience, &smtp->curl, smtp->handle);
     CURLcode code = converse(smtp, from, to, &exchange);
+    if (code != CURLE_OK && was_stale(smtp, &exchange, code)) {
+        exchange = (Exchange){wire};
+        code = converse(smtp, from, to, &exchange);
+    }
+    smtp->has_sent = code == CURLE_OK;
     if (code == CURLE_OK)
         return FATE_SENT;
     if (*exchange.reply) {

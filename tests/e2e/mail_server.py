@@ -36,6 +36,8 @@ class MailServer:
         self.reply = "250 OK"
         self.stalls = lambda address: False
         self.connections = 0
+        self.greetings = []
+        self.most_per_connection = None
         self.login = login
         self.starttls = starttls
         listener = socket.create_server(("127.0.0.1", 0))
@@ -55,6 +57,14 @@ class MailServer:
     def authenticate(self, server, session, envelope, mechanism, given):
         return AuthResult(success=(given.login.decode(), given.password.decode()) == self.login,
                           handled=False)
+
+    async def handle_MAIL(self, server, session, envelope, address, options):
+        self.greetings.append(session.host_name)
+        session.count = getattr(session, "count", 0) + 1
+        if self.most_per_connection is not None and session.count > self.most_per_connection:
+            return "421 Too many messages in this connection"
+        envelope.mail_from = address
+        return "250 OK"
 
     async def handle_RCPT(self, server, session, envelope, address, options):
         envelope.rcpt_tos.append(address)

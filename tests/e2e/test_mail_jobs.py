@@ -157,3 +157,17 @@ def test_the_example_works(duly, smtp):
     assert list(csv.reader(io.StringIO(file.get_payload(decode=True).decode("utf-8-sig")))) == [
         ["number", "name", "amount"], ["1001", "Café Zoë", "120.50"],
         ["1003", "Mill, Forge & Co.", "310.00"]]
+
+
+@only("sqlite")
+def test_a_server_that_takes_few_messages_at_a_time_gets_each_once(duly, smtp, database):
+    set_up(duly, smtp, database, people(5), job={"chunk": 10})
+    duly("config", "set", "mail.url", f"smtp://{smtp.address}/jobs.example.org")
+    smtp.most_per_connection = 2
+    duly.run("news")
+    assert smtp.recipients == addresses(5) and smtp.connections == 3
+    assert set(smtp.greetings) == {"jobs.example.org"}
+
+    smtp.most_per_connection = 0
+    assert "421 Too many" in duly.run("news", status=1)["message"]
+    assert smtp.connections == 4

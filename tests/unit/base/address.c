@@ -46,10 +46,22 @@ static void nothing_passes_that_a_mailer_would_take_for_more(void)
         g_assert_cmpstr(read_back(cases[i]), ==, NULL);
 }
 
+static void an_address_that_would_go_astray_is_refused_with_the_cause(void)
+{
+    static const char *const cases[][2] = {{"info@straße.example", "xn--"},
+                                           {"Zoë <zoë@example.org>", "only ASCII"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(GError) error = NULL;
+        g_assert_null(address_parse(cases[i][0], &error));
+        g_assert_nonnull(strstr(error->message, cases[i][1]));
+    }
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     ADD_TEST(addresses_are_read_as_people_write_them);
     ADD_TEST(nothing_passes_that_a_mailer_would_take_for_more);
+    ADD_TEST(an_address_that_would_go_astray_is_refused_with_the_cause);
     return g_test_run();
 }
