@@ -2,6 +2,7 @@
 
 #include "http/bounds.h"
 #include "http/reply.h"
+#include "service/api.h"
 
 #include <event2/buffer.h>
 #include <poll.h>
@@ -22,10 +23,23 @@ struct Clients {
 struct Client {
     Clients *clients;
     struct bufferevent *stream; /* NULL once it is gone */
-    struct event *deadline;
+    struct event *deadline, *rewording;
     GList place;
     size_t held_bytes;
     bool is_held;
+    bool is_answered; /* from its request's arrival until the answer has been sent */
+};
+
+/* What evhttp refuses by itself. */
+static const struct {
+    int status;
+    const char *reason;
+} REFUSALS[] = {
+    {400, "the request is not well-formed HTTP, or its line and headers are over " G_STRINGIFY(
+              HTTP_MAX_HEAD_BYTES) " bytes"},
+    {413, "the body is over " G_STRINGIFY(API_MAX_BODY_MIB) " MiB, or its chunks are malformed"},
+    {417, "Expect may only be 100-continue"},
+    {501, "the method is unknown"},
 };
 
 static void set_held_bytes(Client *client, size_t bytes)
@@ -38,6 +52,7 @@ static void client_free(Client *client)
 {
     set_held_bytes(client, 0);
     event_free(client->deadline);
+    event_free(client->rewording);
     g_free(client);
 }
 
@@ -50,7 +65,7 @@ void client_drop(Client *client)
 /* Drops the client, and tells it why if that takes no waiting. */
 static void turn_away(Client *client, const char *reason)
 {
-    g_autofree char *text = reply_last_words(reason);
+    g_autofree char *text = reply_last_words(STATUS_UNAVAILABLE, reason);
     if (!client->clients->tls && client_unsent_bytes(client) == 0)
         send(bufferevent_getfd(client->stream), text, strlen(text), MSG_DONTWAIT | MSG_NOSIGNAL);
     client_drop(client);
@@ -70,11 +85,47 @@ static void on_input(struct evbuffer *input G_GNUC_UNUSED, const struct evbuffer
         event_active(client->clients->settle, 0, 0);
 }
 
+/* evhttp words its own refusals in HTML, and has no hook for them. This runs after it has written
+ * one, and before the loop looks at the socket again. */
+static void reword_refusal(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_UNUSED,
+                           void *context)
+{
+    Client *client = context;
+    if (!client->stream || client->is_answered)
+        return;
+    struct evbuffer *output = bufferevent_get_output(client->stream);
+    char start[sizeof "HTTP/1.1 400"] = "";
+    /* A stream lets only itself take from the front. */
+    evbuffer_unfreeze(output, true);
+    evbuffer_copyout(output, start, sizeof start - 1);
+    int64_t status = g_ascii_strtoll(start + strlen("HTTP/1.1 "), NULL, 10);
+    for (size_t i = 0; i < G_N_ELEMENTS(REFUSALS); i++) {
+        if (REFUSALS[i].status != status)
+            continue;
+        g_autofree char *text = reply_last_words(REFUSALS[i].status, REFUSALS[i].reason);
+        evbuffer_drain(output, evbuffer_get_length(output));
+        client->is_answered = true;
+        evbuffer_add(output, text, strlen(text));
+    }
+    if (!client->clients->tls)
+        evbuffer_freeze(output, true);
+}
+
+static void on_output(struct evbuffer *output, const struct evbuffer_cb_info *change, void *context)
+{
+    Client *client = context;
+    if (change->n_added > 0 && !client->is_answered)
+        event_active(client->rewording, 0, 0);
+    else if (!client->is_held && evbuffer_get_length(output) == 0)
+        client->is_answered = false;
+}
+
 static void on_close(struct evhttp_connection *connection, void *context)
 {
     Client *client = context;
     g_hash_table_remove(client->clients->by_connection, connection);
     evbuffer_remove_cb(bufferevent_get_input(client->stream), on_input, client);
+    evbuffer_remove_cb(bufferevent_get_output(client->stream), on_output, client);
     client->stream = NULL;
     if (client->is_held)
         return;
@@ -98,11 +149,13 @@ static void adopt_newcomer(Clients *clients)
     bufferevent_getcb(stream, NULL, NULL, NULL, &connection);
     if (connection) {
         Client *client = g_new(Client, 1);
-        *client = (Client){clients, stream, evtimer_new(clients->loop, on_deadline, client),
-                           .place.data = client};
+        *client =
+            (Client){clients, stream, evtimer_new(clients->loop, on_deadline, client),
+                     event_new(clients->loop, -1, 0, reword_refusal, client), .place.data = client};
         g_hash_table_insert(clients->by_connection, connection, client);
         evhttp_connection_set_closecb(connection, on_close, client);
         evbuffer_add_cb(bufferevent_get_input(stream), on_input, client);
+        evbuffer_add_cb(bufferevent_get_output(stream), on_output, client);
         wait_for(client);
     }
     bufferevent_decref(stream);
@@ -184,7 +237,7 @@ Client *client_hold(Clients *clients, struct evhttp_request *request)
     adopt_newcomer(clients);
     Client *client =
         g_hash_table_lookup(clients->by_connection, evhttp_request_get_connection(request));
-    client->is_held = true;
+    client->is_held = client->is_answered = true;
     g_queue_unlink(&clients->waiting, &client->place);
     evtimer_del(client->deadline);
     return client;

@@ -76,15 +76,16 @@ bool reply_error(Exchange *exchange, const GError *error)
                          is_private ? "the store cannot be used" : error->message);
 }
 
-char *reply_last_words(const char *reason)
+char *reply_last_words(int status, const char *reason)
 {
-    g_autoptr(json_t) problem =
-        problem_new(STATUS_UNAVAILABLE, api_error_of_status(STATUS_UNAVAILABLE)->name, reason);
+    g_autoptr(json_t) problem = problem_new(status, api_error_of_status(status)->name, reason);
     g_autofree char *body = json_to_text(problem);
-    return g_strdup_printf("HTTP/1.1 503 %s\r\nConnection: close\r\nRetry-After: " RETRY_AFTER_S
-                           "\r\nContent-Type: application/problem+json\r\nContent-Length: %zu"
-                           "\r\n\r\n%s",
-                           api_title_of(STATUS_UNAVAILABLE), strlen(body), body);
+    return g_strdup_printf(
+        "HTTP/1.1 %d %s\r\nConnection: close\r\n%s"
+        "Content-Type: application/problem+json\r\nContent-Length: %zu\r\n\r\n%s",
+        status, api_title_of(status),
+        status == STATUS_UNAVAILABLE ? "Retry-After: " RETRY_AFTER_S "\r\n" : "", strlen(body),
+        body);
 }
 
 void reply_set_common_headers(Exchange *exchange)

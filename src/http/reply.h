@@ -11,8 +11,8 @@ bool reply_refuse(Exchange *exchange, HttpStatus status, const char *format, ...
     G_GNUC_PRINTF(3, 4);
 bool reply_error(Exchange *exchange, const GError *error);
 
-/* A whole 503 as text, for a client that is dropped before its request is read. */
-char *reply_last_words(const char *reason);
+/* A whole refusal as text, for a client that is dropped before its request is read. */
+char *reply_last_words(int status, const char *reason);
 
 /* These are for the connections' thread. The last frees the exchange. */
 void reply_set_common_headers(Exchange *exchange);

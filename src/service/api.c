@@ -74,7 +74,9 @@ static const struct {
     {412, "Precondition Failed"},
     {413, "Content Too Large"},
     {415, "Unsupported Media Type"},
+    {417, "Expectation Failed"},
     {429, "Too Many Requests"},
+    {501, "Not Implemented"},
 };
 
 const char *api_title_of(int status)

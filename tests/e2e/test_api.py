@@ -2,6 +2,7 @@
 
 import socket
 import sqlite3
+import ssl
 import subprocess
 
 import pytest
@@ -200,6 +201,10 @@ def test_tls_is_checked_by_the_client_and_renewed_without_a_restart(duly):
     trusting = api.environment() | {"DULY_CA_FILE": "cert.pem"}
     assert duly.json("list", env=trusting) == []
     assert "certificate" in duly.refuses("list", env=api.environment(), status=1)
+    context = ssl.create_default_context(cafile=duly.folder / "cert.pem")
+    with context.wrap_socket(api.connect(), server_hostname="127.0.0.1") as connection:
+        connection.sendall(b"BREW / HTTP/1.1\r\n\r\n")
+        assert b"problem+json" in connection.recv(1000)
     make_certificate()
     assert duly.json("list", env=trusting) == []
     api.service.stop()

@@ -122,11 +122,17 @@ def test_ambiguous_and_oversized_requests_end_their_connection(api):
         ("Content-Length : 0", 400),
         ("Transfer-Encoding: gzip", 400),
         (f"Content-Length: {32 * 2 ** 20 + 1}", 413),
+        ("Expect: miracles\r\nContent-Length: 1", 417),
+        ("No colon", 400),
     ]:
         answer = api.raw(f"POST /api/v1/login HTTP/1.1\r\nHost: localhost\r\n{lines}\r\n\r\n")
         assert answer.startswith(f"HTTP/1.1 {status} "), lines
+        assert json.loads(answer.partition("\n\n")[2])["status"] == status
     with api.connect(b"GET /healthz HTTP/1.1\r\nX: " + b"x" * 17000) as connection:
-        assert connection.recv(12) == b"HTTP/1.1 400"
+        assert b"over 16384 bytes" in connection.recv(1000)
+    first, second = api.raw("GET /healthz HTTP/1.1\r\nHost: localhost\r\n\r\n"
+                            "BREW / HTTP/1.1\r\n\r\n").split("HTTP/1.1 ")[1:]
+    assert first.startswith("200") and second.startswith("501") and "problem+json" in second
 
 
 def test_bodies_that_never_end_cannot_fill_the_memory(api):
