@@ -3,6 +3,9 @@
 
 #include "base/error.h"
 
+/* Whether both exist and are one file, under whatever names. */
+bool file_is_same(const char *path, const char *other);
+
 /* Waits until a file, or a folder's list of names, is on the disk. */
 bool file_flush(const char *path, GError **error);
 

@@ -1,6 +1,7 @@
 #include "kinds/task_internal.h"
 
 #include "base/duration.h"
+#include "base/file.h"
 #include "engine/ending.h"
 #include "kinds/secrets.h"
 #include "model/declarations.h"
@@ -8,6 +9,7 @@
 #include "store/uploads.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 
 /* A task waits while the loop is this far behind with its output. */
@@ -65,16 +67,37 @@ bool tasks_may_use_files(const Tasks *tasks, GError **error)
     return account;
 }
 
-char *tasks_path(const Tasks *tasks, const Job *job, const char *path, GError **error)
+/* Even to read one and close it would drop all of this process's locks on the store. */
+static bool is_part_of_store(const Tasks *tasks, const char *path)
 {
-    g_autoptr(Account) account = account_for_files(tasks, error);
-    if (!account)
-        return NULL;
+    static const char *const suffixes[] = {"", "-shm", "-wal"};
+    g_autofree char *store = realpath(tasks->options.store_location, NULL);
+    for (size_t i = 0; store && i < G_N_ELEMENTS(suffixes); i++) {
+        g_autofree char *part = g_strconcat(store, suffixes[i], NULL);
+        if (file_is_same(path, part))
+            return true;
+    }
+    return false;
+}
+
+static char *resolve(const Account *account, const Job *job, const char *path)
+{
     if (*path == '/')
         return g_strdup(path);
     g_autofree char *relative = g_build_filename(job->dir ? job->dir : "~", path, NULL);
     const char *whole = *path == '~' ? path : relative;
     return *whole == '~' ? g_build_filename(account->home, whole + 1, NULL) : g_strdup(whole);
+}
+
+char *tasks_path(const Tasks *tasks, const Job *job, const char *path, GError **error)
+{
+    g_autoptr(Account) account = account_for_files(tasks, error);
+    g_autofree char *whole = account ? resolve(account, job, path) : NULL;
+    if (!whole || !is_part_of_store(tasks, whole))
+        return g_steal_pointer(&whole);
+    error_set(error, DULY_ERROR_INVALID, "%s is Duly's store, which no job may use as a file",
+              whole);
+    return NULL;
 }
 
 bool task_may_use_files(const Task *task, GError **error)

@@ -28,6 +28,12 @@ static bool is_url(const char *store)
     return strstr(store, "://");
 }
 
+/* Whether anything that is written will stay. */
+static bool is_lasting(const Service *service)
+{
+    return service->home && !service->scheduler.db->is_read_only;
+}
+
 static bool connect_to_server(Service *service, const char *url, GError **error)
 {
     if (!postgres_is_url(url))
@@ -57,7 +63,7 @@ static bool connect_to(Service *service, const char *store, GError **error)
         sqlite_open(store, service->home ? service->home->wake_path : NULL, &SYSTEM_CLOCK, error);
     struct stat file;
     service->inode = service->home && stat(store, &file) == 0 ? file.st_ino : 0;
-    return service->scheduler.db && (!service->home || home_make(service->home, error));
+    return service->scheduler.db && (!is_lasting(service) || home_make(service->home, error));
 }
 
 static Service *open_at(const char *store, GError **error)
@@ -73,7 +79,7 @@ static Service *open_at(const char *store, GError **error)
     service->scheduler.neighbours = service->home ? &service->home->neighbours : &nobody;
     g_autofree char *timezone = zones_host_name(service->scheduler.catalog->zones);
     bool is_ready = schema_migrate(service->scheduler.db, timezone, error) &&
-                    (!service->home || built_in_install(&service->scheduler, error));
+                    (!is_lasting(service) || built_in_install(&service->scheduler, error));
     return is_ready ? g_steal_pointer(&service) : NULL;
 }
 

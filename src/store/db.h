@@ -88,6 +88,7 @@ struct Db {
     const DbDriver *driver;
     GError *failure;
     bool wrote; /* in this transaction */
+    bool is_read_only;
 
     /* How long db_begin waits for another writer before it fails with DULY_ERROR_BUSY. */
     int64_t patience_us;

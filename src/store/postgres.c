@@ -8,6 +8,9 @@
 #define SHORTEST_STATEMENT_US (2 * DULY_SECOND)
 #define LONGEST_STATEMENT_US (2 * DULY_MINUTE)
 
+/* A step to the next format may index all of history. */
+#define UPGRADE_US DULY_HOUR
+
 /* How much longer than that the server may be silent. */
 #define ANSWER_US DULY_SECOND
 
@@ -288,8 +291,16 @@ static void run_script(Db *db, const char *script)
     link_settle(link);
 }
 
+/* Only the work gets longer. A wait for a table, as behind pg_dump, holds up every node. */
 static void define(Db *db, const char *script)
 {
+    static const char limits[] =
+        "SELECT " LOCAL("statement_timeout", "$1::text") ", " LOCAL("lock_timeout", "$2::text");
+    Postgres *self = (Postgres *)db;
+    self->link.timeout_us = UPGRADE_US + ANSWER_US;
+    link_send(&self->link, limits,
+              DB_ARGS(DB_INT(UPGRADE_US / DULY_MILLISECOND),
+                      DB_INT(statement_limit_us(self) / DULY_MILLISECOND)));
     g_autofree char *translated = postgres_schema_translate(script);
     run_script(db, translated);
 }

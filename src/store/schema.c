@@ -203,20 +203,12 @@ void schema_check_version(Db *db, int64_t version)
                 version, schema_version());
 }
 
-bool schema_migrate(Db *db, const char *timezone, GError **error)
+static bool take_steps(Db *db, const char *timezone, GError **error)
 {
     DulyTime now;
-    if (!db_begin(db, DB_READ, &now, error))
-        return false;
-    int64_t version = stored_version(db);
-    if (!db_commit(db, false, error))
-        return false;
-    if (version == schema_version())
-        return true;
-
     if (!db_begin(db, DB_WRITE, &now, error))
         return false;
-    version = stored_version(db);
+    int64_t version = stored_version(db);
     if (version == schema_version())
         return db_commit(db, false, error);
     for (int64_t step = version; step < schema_version() && !db->failure; step++)
@@ -227,4 +219,20 @@ bool schema_migrate(Db *db, const char *timezone, GError **error)
         store_settings_put(db, SECTION_CONFIG, "timezone", timezone);
     db_execute(db, "UPDATE duly_store SET version = $1", DB_ARGS(DB_INT(schema_version())));
     return db_commit(db, false, error);
+}
+
+bool schema_migrate(Db *db, const char *timezone, GError **error)
+{
+    DulyTime now;
+    if (!db_begin(db, DB_READ, &now, error))
+        return false;
+    int64_t version = stored_version(db);
+    if (!db_commit(db, false, error))
+        return false;
+    if (version == schema_version() || take_steps(db, timezone, error))
+        return true;
+    if (version > 0)
+        g_prefix_error(error, "cannot upgrade the store from format %" G_GINT64_FORMAT ": ",
+                       version);
+    return false;
 }

@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdlib.h>
 #include <sys/inotify.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -32,8 +33,12 @@ typedef struct {
 static void fail(Sqlite *self, int result)
 {
     int primary = result & 0xff;
+    int cause = sqlite3_system_errno(self->connection);
     if (primary == SQLITE_BUSY)
         db_fail_busy(&self->db, self->path);
+    else if (cause && (primary == SQLITE_CANTOPEN || primary == SQLITE_IOERR))
+        db_fail(&self->db, DULY_ERROR_UNAVAILABLE, "%s: %s (%s)", self->path,
+                sqlite3_errmsg(self->connection), g_strerror(cause));
     else
         db_fail(&self->db, primary == SQLITE_NOTADB ? DULY_ERROR_INVALID : DULY_ERROR_UNAVAILABLE,
                 "%s: %s", self->path, sqlite3_errmsg(self->connection));
@@ -157,7 +162,12 @@ static const void *column_bytes(Db *db, int column, size_t *size)
 static DulyTime begin(Db *db, DbAccess access)
 {
     const Clock *clock = ((Sqlite *)db)->clock;
-    execute(db, access == DB_WRITE ? "BEGIN IMMEDIATE" : "BEGIN", DB_NO_ARGS);
+    if (access == DB_WRITE && db->is_read_only)
+        db_fail(db, DULY_ERROR_UNAVAILABLE,
+                "%s is read-only: this account cannot write the file, or its folder",
+                ((Sqlite *)db)->path);
+    else
+        execute(db, access == DB_WRITE ? "BEGIN IMMEDIATE" : "BEGIN", DB_NO_ARGS);
     return clock->wall(clock);
 }
 
@@ -326,7 +336,9 @@ static int look_and_set_pragmas(Sqlite *self)
         "PRAGMA journal_size_limit = 16777216; PRAGMA cache_size = -16384;"
         "PRAGMA temp_store = MEMORY; PRAGMA secure_delete = OFF";
     int result = sqlite3_exec(self->connection, foreign_tables, abort_at_a_row, NULL, NULL);
-    return result == SQLITE_OK ? sqlite3_exec(self->connection, pragmas, NULL, NULL, NULL) : result;
+    if (result != SQLITE_OK || self->db.is_read_only)
+        return result;
+    return sqlite3_exec(self->connection, pragmas, NULL, NULL, NULL);
 }
 
 /* The first change to WAL can find the file busy without SQLite calling the busy handler. */
@@ -346,9 +358,29 @@ static void configure(Sqlite *self)
         fail(self, result);
 }
 
+static bool may_write(const char *path)
+{
+    return faccessat(AT_FDCWD, path, W_OK, AT_EACCESS) == 0;
+}
+
+/* A reader must not make the log and its index: it may be unable to, and the owner could not write
+ * them. Without a log nobody is using the file, so it is read as it lies. */
+static char *choose_uri(Sqlite *self)
+{
+    g_autofree char *real = realpath(self->path, NULL);
+    const char *path = real ? real : self->path;
+    g_autofree char *folder = g_path_get_dirname(path), *log = g_strconcat(path, "-wal", NULL);
+    g_autofree char *escaped = g_uri_escape_string(path, "/", FALSE);
+    bool has_log = access(log, F_OK) == 0;
+    self->db.is_read_only = real && (!may_write(path) || !(has_log || may_write(folder)));
+    const char *options = !self->db.is_read_only ? "" : has_log ? "?mode=ro" : "?immutable=1";
+    return g_strconcat("file:", escaped, options, NULL);
+}
+
 Db *sqlite_open(const char *path, const char *wake_path, const Clock *clock, GError **error)
 {
-    if (!g_str_equal(path, ":memory:") && !make_private_file(path, error))
+    bool is_file = !g_str_equal(path, ":memory:");
+    if (is_file && !make_private_file(path, error))
         return NULL;
     Sqlite *self = g_new(Sqlite, 1);
     *self = (Sqlite){
@@ -360,8 +392,11 @@ Db *sqlite_open(const char *path, const char *wake_path, const Clock *clock, GEr
         .wake_path = g_strdup(wake_path),
         .watch_fd = -1,
     };
-    int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX;
-    int result = sqlite3_open_v2(path, &self->connection, flags, NULL);
+    /* A host's shared cache would turn waits for a lock into errors. */
+    int flags =
+        SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | SQLITE_OPEN_PRIVATECACHE | SQLITE_OPEN_URI;
+    g_autofree char *uri = is_file ? choose_uri(self) : g_strdup(path);
+    int result = sqlite3_open_v2(uri, &self->connection, flags, NULL);
     if (result == SQLITE_OK)
         result = sqlite_sets_install(self->connection, &self->given);
     if (result == SQLITE_OK)

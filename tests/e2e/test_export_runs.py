@@ -284,7 +284,7 @@ def test_only_a_plain_file_in_a_folder_that_exists_is_replaced(duly, database):
 @on_sqlite
 def test_a_database_is_never_the_target(duly, database):
     database.execute("CREATE TABLE item (id integer); INSERT INTO item VALUES (1)")
-    for path in database.url, duly.store:
+    for path, name in (database.url, "the database itself"), (duly.store, "Duly's store"):
         define(duly, database, to=path, format="csv")
-        assert "is the database itself, or Duly's store" in failure(duly)
+        assert f"is {name}" in failure(duly)
     assert database.rows("SELECT id FROM item") == [("1",)]

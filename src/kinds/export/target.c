@@ -41,20 +41,11 @@ static bool look_at_file(const char *path, struct stat *status, GError **error)
                                               : "not a plain file");
 }
 
-static bool is_file_at(const struct stat *file, const char *path)
+static bool spare_database(const Target *target, GError **error)
 {
-    struct stat other;
-    return file->st_mode && path && stat(path, &other) == 0 && other.st_dev == file->st_dev &&
-           other.st_ino == file->st_ino;
-}
-
-static bool spare_databases(const Target *target, const struct stat *file, GError **error)
-{
-    const TaskFacts *facts = task_facts(target->task);
-    const char *source = task_connection(target->task, facts->job->exporting.connection).url;
-    return (!is_file_at(file, source) && !is_file_at(file, facts->store_location)) ||
-           error_set(error, DULY_ERROR_INVALID, "%s is the database itself, or Duly's store",
-                     target->location);
+    const char *name = task_facts(target->task)->job->exporting.connection;
+    return !file_is_same(target->location, task_connection(target->task, name).url) ||
+           error_set(error, DULY_ERROR_INVALID, "%s is the database itself", target->location);
 }
 
 /* A missing folder is made only where its name changes with the run. Elsewhere it is likelier a
@@ -64,7 +55,7 @@ static bool place_locally(Target *target, const char *path, bool makes_folder, G
     struct stat status;
     target->location = task_path(target->task, path, error);
     if (!target->location || !look_at_file(target->location, &status, error) ||
-        !spare_databases(target, &status, error))
+        !spare_database(target, error))
         return false;
     target->shown = g_strdup(target->location);
     g_autofree char *folder = g_path_get_dirname(target->location);

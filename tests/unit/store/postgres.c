@@ -68,6 +68,14 @@ static void a_cancelled_statement_gets_longer_the_next_time(Rig *rig)
     }
 }
 
+static void an_upgrade_may_take_longer_than_any_other_statement(Rig *rig)
+{
+    rig->db->patience_us = DULY_SECOND;
+    begin(rig->db, DB_WRITE);
+    rig->db->driver->define(rig->db, "PERFORM pg_sleep(2.1);");
+    commit(rig->db);
+}
+
 static void a_watcher_goes_on_after_losing_its_connection(Rig *rig)
 {
     g_autoptr(Db) watcher = rig_open(rig);
@@ -133,6 +141,7 @@ int main(int argc, char **argv)
     ADD_POSTGRES_TEST(a_writer_frozen_in_a_pipeline_is_ended);
     ADD_POSTGRES_TEST(a_slow_writer_that_keeps_going_is_waited_for);
     ADD_POSTGRES_TEST(a_cancelled_statement_gets_longer_the_next_time);
+    ADD_POSTGRES_TEST(an_upgrade_may_take_longer_than_any_other_statement);
     ADD_POSTGRES_TEST(a_watcher_goes_on_after_losing_its_connection);
     ADD_TEST(a_commit_is_durable_whatever_the_session_says);
     ADD_TEST(no_message_shows_a_password);
