@@ -37,12 +37,22 @@ static void limit_protocols(const Libcurl *curl, CURL *handle, const char *proto
 #endif
 }
 
+/* libcurl's own would be inherited by the programs that a host starts. */
+static curl_socket_t open_socket(void *context G_GNUC_UNUSED, curlsocktype purpose G_GNUC_UNUSED,
+                                 struct curl_sockaddr *address)
+{
+    return socket(address->family, address->socktype | SOCK_CLOEXEC, address->protocol);
+}
+
 CURL *libcurl_new_handle(const Libcurl *curl, const char *protocols)
 {
     CURL *handle = curl->curl_easy_init();
     if (!handle)
         g_error("out of memory");
     curl->curl_easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
+    curl->curl_easy_setopt(handle, CURLOPT_OPENSOCKETFUNCTION, open_socket);
+    /* A firewall forgets a silent connection: FTP's commands, or a request that takes long. */
+    curl->curl_easy_setopt(handle, CURLOPT_TCP_KEEPALIVE, 1L);
     curl->curl_easy_setopt(handle, CURLOPT_PROXY, "");
     curl->curl_easy_setopt(handle, CURLOPT_CONNECTTIMEOUT, CONNECT_TIMEOUT_S);
     curl->curl_easy_setopt(handle, CURLOPT_USERAGENT, "Duly/" DULY_VERSION);

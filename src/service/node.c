@@ -8,10 +8,14 @@
 #include "service/machine.h"
 #include "service/postman.h"
 
+#include <fcntl.h>
 #include <malloc.h>
 #include <sys/random.h>
 #include <sys/timerfd.h>
 #include <unistd.h>
+
+/* Enough for a loop, and for what other threads open meanwhile. */
+#define LOOP_SPARE_DESCRIPTORS 8
 
 /* The loop must go on reading output, so it waits only briefly for the store and tries again. */
 #define STORE_PATIENCE_US (500 * DULY_MILLISECOND)
@@ -172,9 +176,20 @@ static struct event *listen_to(Node *node, int fd, event_callback_fn callback)
     return event;
 }
 
+/* libevent exits the process if it gets one descriptor for epoll but not two more for a pipe. */
+static struct event_base *new_loop(void)
+{
+    int spare[LOOP_SPARE_DESCRIPTORS], count = 0;
+    while (count < LOOP_SPARE_DESCRIPTORS && (spare[count] = open("/", O_PATH | O_CLOEXEC)) >= 0)
+        count++;
+    for (int i = 0; i < count; i++)
+        close(spare[i]);
+    return count == LOOP_SPARE_DESCRIPTORS ? event_base_new() : NULL;
+}
+
 static bool make_loop(Node *node, GError **error)
 {
-    node->loop = event_base_new();
+    node->loop = new_loop();
     int timer_fd = node->loop ? timerfd_create(CLOCK_REALTIME, TFD_NONBLOCK | TFD_CLOEXEC) : -1;
     if (timer_fd < 0)
         return error_set_errno(error, "cannot make an event loop");
@@ -202,6 +217,11 @@ const char *node_choose_name(const char *name)
 
 Node *node_new(Service *service, const NodeOptions *options, GError **error)
 {
+    if (service->scheduler.db->is_read_only) {
+        error_set(error, DULY_ERROR_UNAVAILABLE, "%s is read-only, so no job can run on it",
+                  service->label);
+        return NULL;
+    }
     g_autoptr(Node) node = g_new0(Node, 1);
     node->service = service;
     node->options = *options;

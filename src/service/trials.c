@@ -1,6 +1,7 @@
 #include "service/trials.h"
 
 #include "base/mask.h"
+#include "base/thread.h"
 #include "kinds/export/layout.h"
 #include "kinds/export/template_facts.h"
 #include "kinds/secrets.h"
@@ -31,6 +32,26 @@ static char *ask_version(const DeclaredConnection *declared, GError **error)
     const SqlValue *row = connection_next_row(connection);
     g_autofree char *version = g_strdup(row ? row->data : "");
     return connection_finish(connection, error) ? g_steal_pointer(&version) : NULL;
+}
+
+typedef struct {
+    const DeclaredConnection *declared;
+    GError **error;
+} Question;
+
+static void *ask(void *data)
+{
+    const Question *question = data;
+    return ask_version(question->declared, question->error);
+}
+
+/* On the caller's thread, which may be an application's, a broken connection could raise SIGPIPE.
+ */
+static char *ask_version_aside(const DeclaredConnection *declared, GError **error)
+{
+    Question question = {declared, error};
+    GThread *thread = thread_start("duly-trial", ask, &question, error);
+    return thread ? g_thread_join(thread) : NULL;
 }
 
 /* As with a job's own connections, root acts only as far as the node allows. */
@@ -73,7 +94,7 @@ json_t *trial_of_connection(const Request *request, const char *name, const json
     bool may_try = check_account(request->service, &failure) &&
                    open_password(request->service, connection, &password, &failure);
     DeclaredConnection declared = {name, json_member_text(connection, "url"), password};
-    g_autofree char *server = may_try ? ask_version(&declared, &failure) : NULL;
+    g_autofree char *server = may_try ? ask_version_aside(&declared, &failure) : NULL;
     g_autofree char *cause = failure ? without_passwords(failure->message, &declared) : NULL;
     return json_pack("{sb so so}", "connected", server != NULL, "server", json_text(server),
                      "error", json_text(cause));

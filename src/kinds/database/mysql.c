@@ -7,6 +7,9 @@
 #include <fcntl.h>
 #include <mysql.h>
 #include <mysqld_error.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <signal.h>
 
 /* clang-format off */
 #define MARIADB_FUNCTIONS(X)                                                                       \
@@ -18,7 +21,7 @@
     X(mysql_stmt_fetch) X(mysql_stmt_fetch_column) X(mysql_stmt_field_count) X(mysql_stmt_init)    \
     X(mysql_stmt_more_results) X(mysql_stmt_next_result) X(mysql_stmt_param_count)                 \
     X(mysql_stmt_prepare) X(mysql_stmt_result_metadata) X(mysql_stmt_sqlstate)                     \
-    X(mysql_thread_id) X(mysql_use_result) X(mysql_warning_count)
+    X(mysql_thread_id) X(mysql_use_result) X(mysql_warning_count) X(mysql_server_init)
 /* clang-format on */
 
 typedef struct {
@@ -28,6 +31,7 @@ typedef struct {
 #define BINARY_CHARSET 63
 #define ANY_DECIMALS 31
 #define KILL_SECONDS 2
+#define KEEPALIVE_SECONDS 60
 
 /* Room for any number or time; it grows for longer text. */
 #define FIRST_CELL_BYTES 512
@@ -412,12 +416,32 @@ static const ConnectionDriver DRIVER = {
     close_handle,
 };
 
+/* The library has the whole process ignore SIGPIPE, which is the host's to decide. */
+static void *start_library(void *api)
+{
+    struct sigaction before;
+    sigaction(SIGPIPE, NULL, &before);
+    ((const Mariadb *)api)->mysql_server_init(0, NULL, NULL);
+    sigaction(SIGPIPE, &before, NULL);
+    return NULL;
+}
+
+/* The library leaves it open across exec, and would notice a vanished server after two hours. */
+static void adopt_socket(Connection *connection, int socket)
+{
+    fcntl(socket, F_SETFD, FD_CLOEXEC);
+    setsockopt(socket, IPPROTO_TCP, TCP_KEEPIDLE, &(int){KEEPALIVE_SECONDS}, sizeof(int));
+    connection->socket = fcntl(socket, F_DUPFD_CLOEXEC, 0);
+}
+
 Connection *mysql_connect_declared(const DeclaredConnection *declared, GError **error)
 {
     static const char *const names[] = {MARIADB_FUNCTIONS(LIBRARY_NAME) NULL};
     Mariadb api;
     if (!library_load("libmariadb.so.3", names, &api, error))
         return NULL;
+    static GOnce once = G_ONCE_INIT;
+    g_once(&once, start_library, &api);
     Mysql *self = g_new(Mysql, 1);
     *self = (Mysql){.api = api, .handle = api.mysql_init(NULL)};
     g_autoptr(Connection) connection = &self->connection;
@@ -426,6 +450,6 @@ Connection *mysql_connect_declared(const DeclaredConnection *declared, GError **
     if (!self->address || !dial(self, self->handle, CONNECTION_CONNECT_SECONDS, error))
         return NULL;
     self->thread_id = api.mysql_thread_id(self->handle);
-    connection->socket = fcntl(api.mysql_get_socket(self->handle), F_DUPFD_CLOEXEC, 0);
+    adopt_socket(connection, api.mysql_get_socket(self->handle));
     return run_as_text(self, "SET autocommit = 1", error) ? g_steal_pointer(&connection) : NULL;
 }

@@ -1,3 +1,4 @@
+#include "base/thread.h"
 #include "kinds/database/driver.h"
 #include "store/postgres_dial.h"
 
@@ -238,7 +239,11 @@ static void *send_cancel(void *data)
 static void cancel(Connection *connection)
 {
     Canceller *canceller = g_atomic_rc_box_acquire(((Postgres *)connection)->canceller);
-    g_thread_unref(g_thread_new("duly-cancel", send_cancel, canceller));
+    GThread *thread = thread_start("duly-cancel", send_cancel, canceller, NULL);
+    if (thread)
+        g_thread_unref(thread);
+    else
+        g_atomic_rc_box_release_full(canceller, clear_canceller);
 }
 
 static void close_handle(Connection *connection)

@@ -1,9 +1,13 @@
 /* What the library does, and does not do, to the process that it is in. */
 #include "app.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <netinet/in.h>
+#include <poll.h>
 #include <signal.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -162,6 +166,100 @@ static void its_descriptors_close_on_exec(App *app)
     AWAIT(app_run_is(app, id, "succeeded"));
     for (int fd = 0; fd < 256; fd++)
         g_assert_cmpint(is_inherited(fd), ==, before[fd]);
+}
+
+/* A socket on loopback that accepts nothing. */
+static int listen_silently(int *port)
+{
+    int listener = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    struct sockaddr_in address = {AF_INET, 0, {htonl(INADDR_LOOPBACK)}};
+    g_assert_cmpint(bind(listener, (struct sockaddr *)&address, sizeof address), ==, 0);
+    g_assert_cmpint(listen(listener, 1), ==, 0);
+    getsockname(listener, (struct sockaddr *)&address, &(socklen_t){sizeof address});
+    *port = ntohs(address.sin_port);
+    return listener;
+}
+
+static int find_socket_to(int port)
+{
+    for (int fd = 0; fd < 256; fd++) {
+        struct sockaddr_in peer = {0};
+        if (getpeername(fd, (struct sockaddr *)&peer, &(socklen_t){sizeof peer}) == 0 &&
+            peer.sin_family == AF_INET && ntohs(peer.sin_port) == port)
+            return fd;
+    }
+    g_error("nothing is connected to port %d", port);
+}
+
+/* Runs a request until it has connected, and then hangs up on it. Returns whether its socket was
+ * one that closes on exec and is kept alive. */
+static bool make_request(App *app)
+{
+    int port = 0, listener = listen_silently(&port), is_kept_alive = 0;
+    g_autofree char *job = g_strdup_printf("http: {url: 'https://127.0.0.1:%d/'}", port);
+    app_start_timer(app);
+    int64_t id = app_queue(app, "request", job);
+    g_assert_cmpint(poll(&(struct pollfd){listener, POLLIN}, 1, 60000), ==, 1);
+    int fd = find_socket_to(port);
+    getsockopt(fd, SOL_SOCKET, SO_KEEPALIVE, &is_kept_alive, &(socklen_t){sizeof(int)});
+    bool is_proper = is_kept_alive && !is_inherited(fd);
+    close(listener);
+    AWAIT(app_run_is(app, id, "failed"));
+    return is_proper;
+}
+
+static void a_requests_socket_closes_on_exec_and_is_kept_alive(App *app)
+{
+    g_assert_true(make_request(app));
+}
+
+/* Once OpenSSL has cleaned up, it refuses to start. */
+static void exit_with_openssls_state(void)
+{
+    int (*start)(uint64_t, void *) =
+        dlsym(dlopen("libcurl.so.4", RTLD_LAZY), "OPENSSL_init_crypto");
+    _exit(start(0, NULL) == 1 ? 0 : 1);
+}
+
+static void openssl_still_works_for_the_runs_that_exit_waits_for(App *app)
+{
+    fflush(stdout);
+    pid_t child = fork();
+    if (child == 0) {
+        atexit(exit_with_openssls_state);
+        make_request(app);
+        exit(2);
+    }
+    await_success(child);
+}
+
+static void a_mysql_connection_leaves_sigpipe_alone(App *app)
+{
+    signal(SIGPIPE, SIG_DFL);
+    ASSERT_OK(app, duly_put_jobs(app->duly, "test",
+                                 "connections: {db: 'mysql://localhost/db?socket=/dev/null'}\n"
+                                 "jobs: {job: {sql: {connection: db, query: SELECT 1}}}",
+                                 0, &app->error));
+    int64_t id = duly_trigger(app->duly, "job", 0, NULL);
+    g_assert_cmpint(duly_tick(app->duly, NULL), ==, 1);
+    g_autoptr(json_t) run = app_run(app, id);
+    g_assert_nonnull(strstr(text_in(run, "message"), "socket '/dev/null'"));
+    g_assert_true(signal(SIGPIPE, SIG_DFL) == SIG_DFL);
+}
+
+static void a_host_that_is_short_of_descriptors_gets_an_error(App *app)
+{
+    struct rlimit usual;
+    getrlimit(RLIMIT_NOFILE, &usual);
+    g_assert_cmpint(duly_tick(app->duly, NULL), ==, 0);
+    rlim_t most = 3;
+    for (int64_t result = -1; result < 0; most++) {
+        g_assert_cmpuint(most, <, 100);
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){most, usual.rlim_max});
+        result = duly_tick(app->duly, NULL);
+        setrlimit(RLIMIT_NOFILE, &usual);
+    }
+    g_assert_cmpuint(most, >, 4);
 }
 
 static void children_of_one_that_is_not_started_each_schedule(App *app)
@@ -331,6 +429,10 @@ int main(int argc, char **argv)
     APP_TEST(signals_the_environment_and_children_stay_the_hosts);
     APP_TEST(commands_and_mail_work_in_a_host_that_ignores_its_children);
     APP_TEST(its_descriptors_close_on_exec);
+    APP_TEST(a_requests_socket_closes_on_exec_and_is_kept_alive);
+    APP_TEST(openssl_still_works_for_the_runs_that_exit_waits_for);
+    APP_TEST(a_mysql_connection_leaves_sigpipe_alone);
+    APP_TEST(a_host_that_is_short_of_descriptors_gets_an_error);
     APP_TEST(children_of_one_that_is_not_started_each_schedule);
     APP_TEST(a_child_of_one_that_is_started_can_only_poke_its_parent);
     APP_TEST(a_child_harms_no_connection_to_postgres);
