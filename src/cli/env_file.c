@@ -1,5 +1,7 @@
 #include "cli/env_file.h"
 
+#include "formats/file_text.h"
+
 #include <string.h>
 #include <unistd.h>
 
@@ -31,10 +33,16 @@ bool env_file_load(GError **error)
         path = ENV_FILE_OF_ROOT;
     if (!path || !*path)
         return true;
-    g_autofree char *text = NULL;
-    if (!g_file_get_contents(path, &text, NULL, error))
+    g_autofree char *bytes = NULL;
+    size_t size = 0;
+    if (!g_file_get_contents(path, &bytes, &size, error))
         return false;
-    g_auto(GStrv) lines = g_strsplit(text + (g_str_has_prefix(text, "\uFEFF") ? 3 : 0), "\n", -1);
+    g_autofree char *text = file_text_decode(bytes, size, &(int){0}, error);
+    if (!text) {
+        g_prefix_error(error, "%s: ", path);
+        return false;
+    }
+    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
     g_autoptr(GHashTable) variables =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     for (size_t i = 0; lines[i]; i++)

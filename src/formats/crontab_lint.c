@@ -212,6 +212,26 @@ static void lint_pipe(const CrontabLine *line, Word command, const char *masked)
     }
 }
 
+/* What word processors and web pages make of plain characters. */
+static void lint_pasted(const CrontabLine *line, Word command, const char *masked)
+{
+    static const struct {
+        const char *text, *what;
+    } pasted[] = {
+        {NO_BREAK_SPACE, "a no-break space, which does not separate words for the shell"},
+        {"\u201C", "a typographic quote, which the shell does not read as one"},
+        {"\u2018", "a typographic quote, which the shell does not read as one"},
+        {" \u2013", "a typographic dash, which does not start an option"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(pasted); i++) {
+        const char *found = strstr(masked, pasted[i].text);
+        if (found)
+            crontab_report(line, PROBLEM_WARNING,
+                           (Word){command.start + (found - masked) + (*found == ' '), 1},
+                           "this is %s", pasted[i].what);
+    }
+}
+
 void crontab_lint_command(const CrontabLine *line, const CrontabEntry *entry, const char *shell)
 {
     if (entry->input)
@@ -223,10 +243,7 @@ void crontab_lint_command(const CrontabLine *line, const CrontabEntry *entry, co
         crontab_report(line, PROBLEM_WARNING,
                        (Word){entry->command.start + entry->command.length - 1, 1},
                        "a backslash does not continue a crontab's line");
-    const char *space = strstr(masked, NO_BREAK_SPACE);
-    if (space)
-        crontab_report(line, PROBLEM_WARNING, (Word){entry->command.start + (space - masked), 1},
-                       "this is a no-break space, which does not separate words for the shell");
+    lint_pasted(line, entry->command, masked);
     if (!shell || g_str_has_suffix(shell, "/sh") || g_str_has_suffix(shell, "/dash"))
         lint_bashisms(line, entry->command, masked);
     lint_pipe(line, entry->command, masked);

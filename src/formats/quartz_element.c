@@ -107,6 +107,12 @@ static bool check_tags(JobSetBuilder *builder, const char *text)
     return true;
 }
 
+/* Such a file is UTF-8 by now, whatever its first line says. */
+static bool declares_utf16(const char *text)
+{
+    return g_regex_match_simple("^<\\?xml[^>]*utf-16", text, G_REGEX_CASELESS | G_REGEX_RAW, 0);
+}
+
 Element *element_parse_document(JobSetBuilder *builder, const char *text)
 {
     if (!check_tags(builder, text))
@@ -122,8 +128,10 @@ Element *element_parse_document(JobSetBuilder *builder, const char *text)
     parser->_private = &parse;
     parser->sax->serror = (xmlStructuredErrorFunc)report_first_error;
     parser->sax->internalSubset = refuse_doctype;
-    xmlDoc *document = parse.xml.xmlCtxtReadMemory(parser, text, (int)strlen(text), NULL, NULL,
-                                                   XML_PARSE_NONET | XML_PARSE_BIG_LINES);
+    int options =
+        XML_PARSE_NONET | XML_PARSE_BIG_LINES | (declares_utf16(text) ? XML_PARSE_IGNORE_ENC : 0);
+    xmlDoc *document =
+        parse.xml.xmlCtxtReadMemory(parser, text, (int)strlen(text), NULL, NULL, options);
     if (!document && !parse.failed)
         job_set_builder_problem(builder, PROBLEM_ERROR, 1, 0, "not valid XML");
     Element *root = document && !parse.failed

@@ -15,13 +15,18 @@ TYPED = {
     "a.service": "[Unit]\nDescription=Größe\n[Service]\nExecStart=/bin/backup \\\n  --all\n",
 }
 
+QUARTZ = """<?xml version="1.0" encoding="%s"?><job-scheduling-data><schedule><job><name>a</name>
+<description>Größe</description><job-class>A</job-class></job></schedule></job-scheduling-data>"""
+
+any_editor = pytest.mark.parametrize("encoding, line_end", [("utf-8-sig", "\r\n"),
+                                                            ("utf-16", "\r\n"), ("utf-8", "\r")])
+
 
 def refusal(duly, name, text):
     return duly.refuses("check", duly.write(name, text))
 
 
-@pytest.mark.parametrize("encoding, line_end", [("utf-8-sig", "\r\n"), ("utf-16", "\r\n"),
-                                                ("utf-8", "\r")])
+@any_editor
 def test_definitions_read_the_same_from_any_editor(duly, encoding, line_end):
     for name, text in TYPED.items():
         duly.write(name, text)
@@ -31,6 +36,25 @@ def test_definitions_read_the_same_from_any_editor(duly, encoding, line_end):
     assert duly.json("convert", *TYPED) == clean and len(clean["jobs"]) == 3
 
 
+@any_editor
+@only_sqlite
+def test_sql_and_variables_read_the_same_from_any_editor(duly, database, encoding, line_end):
+    database.execute(STOCK)
+    for name, text in [("a.sql", "-- One\nINSERT INTO stock VALUES ('ä', 'a\nb', 1);\n"),
+                       ("env", "# Where\nDULY_STORE=store.db\n")]:
+        (duly.folder / name).write_bytes(text.replace("\n", line_end).encode(encoding))
+    duly.apply({"connections": {"shop": database.url}},
+               fill={"sql": {"connection": "shop", "file": "a.sql"}})
+    duly.run("fill", env={"DULY_STORE": None, "DULY_ENV_FILE": "env"})
+    assert stock(database) == [("ä", "a\nb", "1")]
+
+
+@pytest.mark.parametrize("encoding", ["UTF-16", "ISO-8859-1"])
+def test_xml_is_read_in_the_encoding_that_it_declares(duly, encoding):
+    (duly.folder / "a.xml").write_bytes((QUARTZ % encoding).encode(encoding))
+    assert duly.json("convert", "a.xml")["jobs"]["a"]["description"] == "Größe"
+
+
 def test_json_may_escape_any_character(duly):
     job = {"description": "👩‍🔬 \\ud83d\\udc69 \"ä\"", "command": "true"}
     path = duly.write("jobs.json", json.dumps({"jobs": {"a": job}}, indent="\t"))
@@ -38,6 +62,9 @@ def test_json_may_escape_any_character(duly):
 
 
 def test_what_comes_with_pasting_is_named(duly):
+    warnings = duly("check", duly.write("a.cron", "@daily ls –l “a b” '“c”'\n")).stderr
+    assert "1:11: warning: this is a typographic dash" in warnings
+    assert "1:14: warning: this is a typographic quote" in warnings
     assert "2:9: this is a no-break space" in refusal(duly, "a.yaml", "defaults:\n  owner:\xa0x\n")
     assert "a.json:2:3: a comment starts with #" in refusal(duly, "a.json",
                                                             '{\n  // All\n  "jobs": {}\n}')

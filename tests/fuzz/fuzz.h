@@ -26,6 +26,10 @@ extern const FuzzTarget FUZZ_TARGETS[];
 /* The target's seeds and findings, as GBytes. Each line of a file named *.lines is one. */
 GPtrArray *fuzz_seeds(const FuzzTarget *target);
 
+/* A few zones, linked into `folder`. Looking for a near miss among all would take most of the time.
+ */
+Zones *fuzz_zones(const char *folder);
+
 void fuzz_run(const FuzzTarget *target, Zones *zones, const char *folder, const void *bytes,
               size_t size);
 

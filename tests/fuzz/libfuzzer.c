@@ -32,8 +32,8 @@ int LLVMFuzzerInitialize(int *argc G_GNUC_UNUSED, char ***argv G_GNUC_UNUSED)
     if (!target->name || !folder)
         g_error("run this through scripts/fuzz, with the name of a target");
     g_log_set_always_fatal(G_LOG_LEVEL_CRITICAL | G_LOG_LEVEL_WARNING);
-    zones = zones_new(NULL);
     scratch = g_build_filename(folder, "scratch", NULL);
+    zones = fuzz_zones(scratch);
     plant_seeds(folder);
     return 0;
 }

@@ -4,8 +4,8 @@
 
 static void replay(const void *target)
 {
-    g_autoptr(Zones) zones = zones_new(NULL);
     g_autofree char *folder = g_dir_make_tmp("duly-fuzz-XXXXXX", NULL);
+    g_autoptr(Zones) zones = fuzz_zones(folder);
     g_autoptr(GPtrArray) seeds = fuzz_seeds(target);
     for (guint i = 0; i < seeds->len; i++) {
         size_t size = 0;

@@ -1,12 +1,15 @@
 #include "fuzz.h"
 
+#include <errno.h>
 #include <glob.h>
 #include <string.h>
 #include <unistd.h>
 
+#define ZONEINFO "/usr/share/zoneinfo"
+
 const FuzzTarget FUZZ_TARGETS[] = {
     {"schedule", fuzz_schedule},
-    {"zone", fuzz_zone, "/usr/share/zoneinfo/{UTC,Asia/Tokyo,Australia/Lord_Howe,Pacific/Apia}"},
+    {"zone", fuzz_zone, ZONEINFO "/{UTC,Asia/Tokyo,Australia/Lord_Howe,Pacific/Apia}"},
     {"crontab", fuzz_crontab},
     {"timer", fuzz_timer},
     {"job_file", fuzz_job_file, "examples/{*,*/*}.yaml"},
@@ -47,6 +50,21 @@ GPtrArray *fuzz_seeds(const FuzzTarget *target)
     g_autofree char *all = g_strdup_printf("{%s,%s}", own, target->samples ? target->samples : own);
     add_files(seeds, target->samples ? all : own);
     return seeds;
+}
+
+Zones *fuzz_zones(const char *folder)
+{
+    static const char *const names[] = {"Europe/Berlin", "Australia/Lord_Howe", "America/Havana",
+                                        "Pacific/Apia", "Asia/Tokyo"};
+    g_autofree char *root = g_build_filename(folder, "zones", NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        g_autofree char *link = g_build_filename(root, names[i], NULL);
+        g_autofree char *area = g_path_get_dirname(link);
+        g_autofree char *file = g_build_filename(ZONEINFO, names[i], NULL);
+        g_mkdir_with_parents(area, 0700);
+        g_assert_true(symlink(file, link) == 0 || errno == EEXIST);
+    }
+    return zones_new(root);
 }
 
 void fuzz_run(const FuzzTarget *target, Zones *zones, const char *folder, const void *bytes,

@@ -1,5 +1,6 @@
 /* The `sql` kind. */
 #include "base/text.h"
+#include "formats/file_text.h"
 #include "kinds/database/driver.h"
 #include "kinds/database/rehearsal.h"
 
@@ -9,8 +10,6 @@
 #define MAX_LISTED_ROWS 100 /* in the log */
 #define MAX_NAMED_ROWS 3    /* in a check's message */
 #define MAX_LISTED_VALUE_BYTES 4096
-
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
 typedef struct {
     Task *task;
@@ -45,9 +44,13 @@ static char *read_file(Task *task, const char *name, GError **error)
     }
     if (!g_file_get_contents(path, &text, &size, error))
         return NULL;
-    if (g_utf8_validate_len(text, size, NULL))
-        return g_strdup(text + (g_str_has_prefix(text, BYTE_ORDER_MARK) ? 3 : 0));
-    error_set(error, DULY_ERROR_INVALID, "%s is not UTF-8; save it as that", path);
+    g_autofree char *sql = file_text_decode(text, size, &(int){0}, error);
+    if (!sql)
+        g_prefix_error(error, "%s: ", path);
+    else if (!g_utf8_validate(sql, -1, NULL))
+        error_set(error, DULY_ERROR_INVALID, "%s is not UTF-8; save it as that", path);
+    else
+        return g_steal_pointer(&sql);
     return NULL;
 }
 

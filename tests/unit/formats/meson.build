@@ -1,2 +1,2 @@
 programs += ['crontab', 'quartz_xml', 'systemd_timer']
-programs += ['job_file', 'job_file_errors', 'yaml_writer']
+programs += ['job_count', 'job_file', 'job_file_errors', 'yaml_writer']
