@@ -1,5 +1,6 @@
 /* The records of an imported file, and each field as a value of every type. */
 #include "fuzz.h"
+#include "kinds/import/habits.h"
 #include "kinds/import/values.h"
 
 #include <string.h>
@@ -45,6 +46,10 @@ static void check_value(const ValueRule *rule, Ways way, const Field *field)
 
 static void check_field(const Field *field)
 {
+    g_autoptr(GString) room = g_string_new(NULL);
+    Field trimmed = field_trimmed(*field, room);
+    g_assert_true(field_is_blank(field) == (trimmed.size == 0));
+    g_assert_true(!field_is_rounded_code(&trimmed) || strchr(trimmed.text, 'E'));
     for (size_t i = 0; i < G_N_ELEMENTS(COLUMNS); i++) {
         ValueRule rule = value_rule(&COLUMNS[i], SQL_MYSQL);
         check_value(&rule, WAY_EITHER, field);
@@ -63,6 +68,7 @@ static void check_records(Records *records, RecordSyntax syntax)
             return;
         g_assert_cmpint(record.line, >, last_line);
         g_assert_true(!record.fault || record.field_count == 0);
+        g_assert_true(!record_is_total(&record) || record.field_count > 1);
         for (int i = 0; i < record.field_count && converted++ < MAX_FIELDS_CONVERTED; i++)
             check_field(&record.fields[i]);
     }

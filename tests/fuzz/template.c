@@ -41,11 +41,11 @@ static bool is_json(const char *text)
     return value != NULL;
 }
 
-static size_t count_separators(const char *text)
+static size_t count_any(const char *text, const char *characters)
 {
     size_t count = 0;
     for (; *text; text++)
-        count += strchr("\t\r\n", *text) != NULL;
+        count += strchr(characters, *text) != NULL;
     return count;
 }
 
@@ -66,7 +66,9 @@ static void check_structure(Escape escape, const char *harmless, const char *fil
     if (escape == ESCAPE_JSON && is_json(harmless))
         g_assert_true(is_json(filled));
     if (escape == ESCAPE_TSV)
-        g_assert_cmpuint(count_separators(filled), ==, count_separators(harmless));
+        g_assert_cmpuint(count_any(filled, "\t\r\n"), ==, count_any(harmless, "\t\r\n"));
+    if (escape == ESCAPE_XML && !strstr(harmless, "<![CDATA["))
+        g_assert_cmpuint(count_any(filled, "<"), ==, count_any(harmless, "<"));
     if (escape == ESCAPE_CSV)
         g_assert_cmpuint(count_csv_separators(filled), ==, count_csv_separators(harmless));
 }
