@@ -8,3 +8,4 @@ executable('bench-poke', 'poke/poke.c', dependencies: libduly)
 shared_module('bench-slow-disk', 'slow_disk.c', name_prefix: '',
   override_options: ['b_sanitize=none'])
 executable('bench-application', 'application.c', dependencies: libduly)
+executable('bench-wide-library', 'wide/library.c', dependencies: libduly)
