@@ -152,7 +152,8 @@ def add_probes(store, web_address):
         "handler": {"handler": {"name": "probe", "args": {"days": 3}}},
         "ping": {"ping": True},
     }
-    store.apply({f"probe-{name}": job | {"group": "probe"} for name, job in jobs.items()})
+    store.apply({f"probe-{name}": job | {"group": "probe"} for name, job in jobs.items()},
+                **estate.DECLARATIONS)
 
 
 def require_all(site):

@@ -57,7 +57,7 @@ static ExitStatus show(Cli *cli)
     const char *mail = json_member_text(view, "mail");
     present_fact("Mail", "%s", mail ? mail : "none: set mail.url, or install a sendmail");
     const json_t *unheard = json_object_get(view, "unheard_jobs");
-    size_t count = json_array_size(unheard);
+    size_t count = json_member_integer(view, "unheard_count");
     for (size_t i = 0; i < MIN(count, SHOWN_JOBS); i++)
         present_fact(i ? "" : "Unheard", "%s", json_string_value(json_array_get(unheard, i)));
     if (count > SHOWN_JOBS)

@@ -65,6 +65,10 @@ static ExitStatus agenda(Cli *cli)
     if (cli->json)
         return cli_print_json(plan);
     timeline_print(cli, plan);
+    if (json_member_text(plan, "more_jobs_from"))
+        terminal_print(YELLOW,
+                       "Too many jobs: those next due from %s on are left out; try --tag.\n",
+                       present_time(cli, plan, "more_jobs_from").text);
     return EXIT_DONE;
 }
 

@@ -7,6 +7,7 @@
 #include "engine/fire.h"
 #include "engine/followers.h"
 #include "engine/reschedule.h"
+#include "store/marks.h"
 #include "store/notices.h"
 #include "store/queue.h"
 #include "store/runs.h"
@@ -45,13 +46,22 @@ static void skip_unstarted_runs(Turn *turn, const JobRecord *record)
             ending_finish(turn, runs->pdata[i], RUN_SKIPPED, "The job was switched off", turn->now);
 }
 
+void edit_mark_again(Turn *turn, const JobRecord *record, const GPtrArray *before,
+                     const json_t *definition)
+{
+    g_autoptr(GPtrArray) after = marks_of_job(record, definition);
+    store_marks_replace(turn->db, record->name, before, after);
+}
+
 bool edit_set_enabled(Turn *turn, JobRecord *record, bool enabled)
 {
     if (record->enabled == enabled)
         return false;
     fire_what_is_owed(turn, record);
     audit_note(turn, enabled ? "jobs.enable" : "jobs.disable", record->name, NULL);
+    g_autoptr(GPtrArray) marks = marks_of_job(record, NULL);
     record->enabled = enabled;
+    edit_mark_again(turn, record, marks, NULL);
     if (enabled) {
         g_autoptr(Job) job = turn_parse_job(turn, record, NULL);
         record->settled_at = MAX(record->settled_at, turn->now);
@@ -146,6 +156,7 @@ static void define(Edit *edit, JobRecord *record, const Job *job, const char *de
     bool is_new = record->id == 0;
     g_autoptr(json_t) old =
         is_new || record->refusal ? NULL : json_loads(record->definition, 0, NULL);
+    g_autoptr(GPtrArray) marks = is_new ? NULL : marks_of_job(record, old);
     run_set_text(&record->definition, definition);
     run_set_text(&record->error, NULL);
     record->refusal = REFUSED_NOTHING;
@@ -153,6 +164,7 @@ static void define(Edit *edit, JobRecord *record, const Job *job, const char *de
     record->at_boot = timetable_traits(job->timetable) & SCHEDULE_AT_BOOT;
     reschedule_job(turn, record, job, is_new || member_differs(old, job, "schedule"));
     store_jobs_put(turn->db, record);
+    edit_mark_again(turn, record, marks, job->definition);
     put_followers(edit, job, is_new);
     expectations_note_job(turn, job, is_new);
     if (!job->is_ping && json_object_get(old, "ping"))
@@ -187,7 +199,9 @@ JobChange edit_put_job(Edit *edit, JobRecord *record, const Job *job, const JobO
         audit_note(turn, "jobs.move", record->name,
                    json_pack("{so so}", "from", json_text(record->source), "to",
                              json_text(origin->source)));
+        g_autoptr(GPtrArray) marks = marks_of_job(record, NULL);
         run_set_text(&record->source, origin->source);
+        edit_mark_again(turn, record, marks, NULL);
     }
     bool redefined = record->refusal || g_strcmp0(record->definition, definition) != 0;
     if (redefined) {
@@ -207,6 +221,8 @@ void edit_remove_job(Edit *edit, JobRecord *record)
     fire_what_is_owed(turn, record);
     audit_note_definition(turn, record->name, record->definition_id, 0);
     store_jobs_remove(turn->db, record->name);
+    g_autoptr(GPtrArray) marks = marks_of_job(record, NULL);
+    store_marks_replace(turn->db, record->name, marks, NULL);
     store_troubles_remove(turn->db, record->name);
     store_followers_remove(turn->db, record->name);
     store_expectations_remove(turn->db, record->name);

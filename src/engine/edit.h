@@ -48,3 +48,7 @@ bool edit_has_time_to_come(const Job *job, DulyTime now, bool within_bounds);
 
 /* Whether `job` has the schedule that `record`, which may be NULL, has now. */
 bool edit_keeps_schedule(const JobRecord *record, const Job *job);
+
+/* Replaces the marks that a job had `before` a change. `definition` is as for marks_of_job. */
+void edit_mark_again(Turn *turn, const JobRecord *record, const GPtrArray *before,
+                     const json_t *definition);

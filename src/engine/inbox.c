@@ -6,12 +6,14 @@
 #include "engine/enqueue.h"
 #include "engine/fire.h"
 #include "store/inbox.h"
+#include "store/marks.h"
 
 /* Puts a job on record that never runs, to show `reason`, until it is put or removed again. */
 static void refuse(Edit *edit, JobRecord *record, Refusal refusal, const char *definition,
                    const char *reason)
 {
     Turn *turn = edit->turn;
+    g_autoptr(GPtrArray) marks = record->id ? marks_of_job(record, NULL) : NULL;
     if (record->id != 0 && !record->refusal) {
         fire_job(turn, record);
         store_followers_remove(turn->db, record->name);
@@ -26,6 +28,7 @@ static void refuse(Edit *edit, JobRecord *record, Refusal refusal, const char *d
     record->at_boot = false;
     record->next_due_at = DULY_NEVER;
     store_jobs_put(turn->db, record);
+    edit_mark_again(turn, record, marks, NULL);
 }
 
 static JobRecord *new_record(const Turn *turn, const char *name, const char *creator)

@@ -1,6 +1,7 @@
 #include "engine/reschedule.h"
 
 #include "engine/fire.h"
+#include "store/marks.h"
 #include "store/nodes.h"
 #include "store/notices.h"
 #include "store/queue.h"
@@ -71,9 +72,10 @@ static void count_from_now(Turn *turn, JobRecord *record, void *context G_GNUC_U
     fire_job(turn, record);
 }
 
-void reschedule_all(Turn *turn)
+void reschedule_all(Turn *turn, const char *declaration)
 {
-    turn_for_each_job(turn, count_from_now, NULL);
+    g_autofree char *mark = declaration ? g_strconcat(MARK_NAMES, declaration, NULL) : NULL;
+    turn_for_each_job(turn, mark, count_from_now, NULL);
     store_queue_reopen(turn->db, STAGE_CLOSED, NULL);
 }
 
@@ -124,7 +126,7 @@ void reschedule_after_step_back(Turn *turn)
     for (guint i = 0; i < stretches->len; i++)
         cut_stretch(turn, stretches->pdata[i]);
     turn->head.paused_until = rewind_pause(turn, turn->head.paused_until);
-    turn_for_each_job(turn, rewind_job, NULL);
+    turn_for_each_job(turn, NULL, rewind_job, NULL);
     store_expectations_rewind(turn->db, turn->now);
     store_queue_rewind(turn->db, step_us);
     store_notices_rewind(turn->db, step_us);
@@ -158,7 +160,7 @@ void reschedule_for_zone_files(Turn *turn, json_t *known)
         json_object_set_new(known, name, json_string(print));
     }
     if (changed) {
-        turn_for_each_job(turn, look_again, NULL);
+        turn_for_each_job(turn, NULL, look_again, NULL);
         turn->notify = true;
     }
 }

@@ -2,6 +2,7 @@
 
 #include "engine/ending.h"
 #include "store/accounts.h"
+#include "store/marks.h"
 #include "store/pruning.h"
 #include "store/queue.h"
 #include "store/runs.h"
@@ -10,6 +11,7 @@
 #define RUN_BATCH 500
 #define LOG_BATCH 50 /* a log may take megabytes */
 #define JOBS_PER_LOOK 200
+#define JOBS_SIFTED_AT_ONCE 1000
 
 /* Housekeeping comes every hour, or with each daily tick. A longer gap may be a wrong clock. */
 #define LARGE_JUMP_US (25 * DULY_HOUR)
@@ -109,27 +111,44 @@ static bool remove_each(Retention *retention, const GArray *ids, guint batch,
 
 /* Where the search for old runs has got to. */
 typedef struct {
-    char *job;
+    char *sifted_to; /* NULL once all jobs are */
+    char **jobs;     /* that the last sifting left */
+    size_t next;
     RunPruning pruning;
     bool is_within_job;
 } Search;
 
+/* Most jobs have nothing to lose, which the index of their runs shows. */
+static void sift_jobs(Turn *turn, Search *search)
+{
+    Keep keep = turn->catalog->settings.keep;
+    PruningSieve sieve = {keep.run_count, LAST_RUNS_KEPT,
+                          store_pruning_id_at(turn->db, time_before(turn->now, keep.runs_us, 1))};
+    g_strfreev(search->jobs);
+    search->jobs =
+        store_pruning_next_jobs(turn->db, &sieve, &search->sifted_to, JOBS_SIFTED_AT_ONCE);
+    search->next = 0;
+}
+
 /* Returns false when it has been through all jobs. */
 static bool find_old_runs(Turn *turn, Search *search, GArray *ids)
 {
+    if (!search->is_within_job && !(search->jobs && search->jobs[search->next]) &&
+        search->sifted_to)
+        sift_jobs(turn, search);
     for (int looked = 0; looked < JOBS_PER_LOOK && ids->len < RUN_BATCH; looked++) {
         if (!search->is_within_job) {
-            g_autofree char *job = store_pruning_next_job(turn->db, search->job ? search->job : "");
+            const char *job = search->jobs[search->next];
             if (!job)
-                return false;
-            run_set_text(&search->job, job);
+                return search->sifted_to;
+            search->next++;
             Policy policy = policy_of(turn, job);
             Cutoff ordinary = cutoff_of(turn, job, &policy, 1);
             if (!ordinary.surplus_id && !ordinary.aged_id)
                 continue;
-            search->pruning = (RunPruning){search->job, ordinary,
-                                           cutoff_of(turn, job, &policy, FAILURES_KEPT_FACTOR),
-                                           turn->now, .limit = RUN_BATCH};
+            search->pruning =
+                (RunPruning){job, ordinary, cutoff_of(turn, job, &policy, FAILURES_KEPT_FACTOR),
+                             turn->now, .limit = RUN_BATCH};
         }
         g_autoptr(GArray) found = store_pruning_find_runs(turn->db, &search->pruning);
         g_array_append_vals(ids, found->data, found->len);
@@ -142,7 +161,7 @@ static bool find_old_runs(Turn *turn, Search *search, GArray *ids)
 
 static bool prune_runs(Retention *retention, GError **error)
 {
-    Search search = {0};
+    Search search = {g_strdup("")};
     bool works = true;
     for (bool has_more = true; has_more && works;) {
         g_auto(Turn) turn = {0};
@@ -154,7 +173,8 @@ static bool prune_runs(Retention *retention, GError **error)
         retention->removed_runs += works ? ids->len : 0;
         catalog_forget_jobs(retention->scheduler.catalog);
     }
-    g_free(search.job);
+    g_free(search.sifted_to);
+    g_strfreev(search.jobs);
     return works;
 }
 
@@ -168,15 +188,19 @@ bool retention_files_are_due(Turn *turn, int64_t run_id, DulyTime changed_at)
            ended_at < time_before(turn->now, keep.files_us, factor);
 }
 
+static void shorten_keeping(Turn *turn, JobRecord *record, void *context)
+{
+    int64_t *shortest_us = context;
+    g_autoptr(Job) job = turn_parse_job(turn, record, NULL);
+    if (job && job->keep.files_us)
+        *shortest_us = MIN(*shortest_us, job->keep.files_us);
+}
+
 /* No job keeps its files for less. */
 static int64_t shortest_keeping_us(Turn *turn)
 {
     int64_t shortest_us = turn->catalog->settings.keep.files_us;
-    g_auto(GStrv) names = store_pruning_jobs_mentioning(turn->db, "\"keep\":");
-    for (char **name = names; *name; name++) {
-        Policy policy = policy_of(turn, *name);
-        shortest_us = MIN(shortest_us, policy.keep.files_us);
-    }
+    turn_for_each_job(turn, MARK_KEEPS, shorten_keeping, &shortest_us);
     return shortest_us;
 }
 
@@ -212,6 +236,26 @@ static bool prune_definitions(Retention *retention, GError **error)
            remove_each(retention, ids, RUN_BATCH, store_pruning_remove_definition, error);
 }
 
+typedef struct {
+    const char *text;
+    bool is_found;
+} Mention;
+
+static void look_for_mention(Turn *turn G_GNUC_UNUSED, JobRecord *record, void *context)
+{
+    Mention *mention = context;
+    mention->is_found |= record->definition && strstr(record->definition, mention->text);
+}
+
+static bool is_upload_used(Turn *turn, const char *name)
+{
+    g_autofree char *mark = g_strconcat(MARK_NAMES, name, NULL);
+    g_autofree char *text = g_strdup_printf("\"upload\":\"%s\"", name);
+    Mention mention = {text};
+    turn_for_each_job(turn, mark, look_for_mention, &mention);
+    return mention.is_found;
+}
+
 /* Removes at most one that has a name, since an upload may be large. */
 static bool remove_unused_upload(Turn *turn)
 {
@@ -221,9 +265,7 @@ static bool remove_unused_upload(Turn *turn)
         const char *name = json_member_text(upload, "name");
         if (json_member_time(upload, "added_at") >= turn->now - UPLOAD_KEPT_US)
             continue;
-        g_autofree char *mention = g_strdup_printf("\"upload\":\"%s\"", name);
-        g_auto(GStrv) users = store_pruning_jobs_mentioning(turn->db, mention);
-        if (!users[0]) {
+        if (!is_upload_used(turn, name)) {
             store_uploads_remove(turn->db, store_uploads_find(turn->db, name).id);
             return true;
         }

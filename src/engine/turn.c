@@ -114,16 +114,17 @@ Run *turn_find_run(Turn *turn, int64_t id, GError **error)
     return run;
 }
 
-void turn_for_each_job(Turn *turn, JobVisitor visit, void *context)
+void turn_for_each_job(Turn *turn, const char *mark, JobVisitor visit, void *context)
 {
     g_autofree char *after = g_strdup("");
-    for (;;) {
-        g_autoptr(GPtrArray) page = store_jobs_page(turn->db, after, JOBS_PAGE);
-        for (guint i = 0; i < page->len; i++)
+    for (guint count = JOBS_PAGE; count == JOBS_PAGE;) {
+        g_autoptr(GPtrArray) page = mark ? store_jobs_marked(turn->db, mark, after, JOBS_PAGE)
+                                         : store_jobs_page(turn->db, after, JOBS_PAGE);
+        count = page->len;
+        if (count > 0)
+            run_set_text(&after, ((JobRecord *)page->pdata[count - 1])->name);
+        for (guint i = 0; i < count; i++)
             visit(turn, page->pdata[i], context);
-        if (page->len < JOBS_PAGE)
-            return;
-        run_set_text(&after, ((JobRecord *)page->pdata[page->len - 1])->name);
     }
 }
 

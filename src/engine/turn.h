@@ -81,9 +81,10 @@ char *turn_public_url(Turn *turn);
 JobRecord *turn_find_job(Turn *turn, const char *name, GError **error);
 Run *turn_find_run(Turn *turn, int64_t id, GError **error);
 
-/* In the order of their names, a page at a time. The record is borrowed. */
+/* All jobs, or those with a mark of store/marks.h, in the order of their names and a page at a
+ * time. The record is borrowed. */
 typedef void (*JobVisitor)(Turn *turn, JobRecord *record, void *context);
-void turn_for_each_job(Turn *turn, JobVisitor visit, void *context);
+void turn_for_each_job(Turn *turn, const char *mark, JobVisitor visit, void *context);
 
 /* The job's definition, or NULL with the reason why it cannot be used. */
 Job *turn_parse_job(Turn *turn, const JobRecord *record, GError **error);

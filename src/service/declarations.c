@@ -5,6 +5,7 @@
 #include "engine/reschedule.h"
 #include "service/saving.h"
 #include "service/trials.h"
+#include "store/marks.h"
 
 #define SHOWN_USERS 20
 #define CANDIDATES_AT_ONCE 100
@@ -74,11 +75,11 @@ static bool job_uses(const Job *job, const Entry *entry)
 static json_t *find_users(Turn *turn, const Entry *entry, size_t most)
 {
     json_t *names = json_array();
+    g_autofree char *mark = g_strconcat(MARK_NAMES, entry->name, NULL);
     g_autofree char *after = g_strdup("");
     for (guint count = CANDIDATES_AT_ONCE;
          count == CANDIDATES_AT_ONCE && json_array_size(names) < most;) {
-        g_autoptr(GPtrArray) records =
-            store_jobs_naming(turn->db, entry->name, after, CANDIDATES_AT_ONCE);
+        g_autoptr(GPtrArray) records = store_jobs_marked(turn->db, mark, after, CANDIDATES_AT_ONCE);
         count = records->len;
         for (guint i = 0; i < count && json_array_size(names) < most; i++) {
             const JobRecord *record = records->pdata[i];
@@ -155,7 +156,7 @@ static void put(Turn *turn, const Entry *entry, const json_t *value, const char 
     audit_note(turn, action, NULL, json_pack("{so}", declaration->noun, json_text(entry->name)));
     turn_reload_catalog(turn);
     if (moves_due_times)
-        reschedule_all(turn);
+        reschedule_all(turn, entry->name);
 }
 
 static json_t *save(const Request *request, Entry *entry, const char *action, GError **error)

@@ -107,9 +107,10 @@ static void examine_launcher(Exam *exam)
 }
 
 /* Only of jobs that any node may run, and so this one. */
-static char *job_fault(const Job *job)
+static char *job_fault(Turn *turn G_GNUC_UNUSED, const JobRecord *record G_GNUC_UNUSED,
+                       const Job *job, void *context G_GNUC_UNUSED)
 {
-    if (job->hosts[0] || !g_str_equal(job->kind, "command"))
+    if (!job || job->hosts[0] || !g_str_equal(job->kind, "command"))
         return NULL;
     if (job->dir && *job->dir == '/' && !g_file_test(job->dir, G_FILE_TEST_IS_DIR))
         return g_strdup_printf("its folder %s is not on this host", job->dir);
@@ -118,27 +119,18 @@ static char *job_fault(const Job *job)
                                  : NULL;
 }
 
-typedef struct {
-    Exam *exam;
-    int faulty;
-} JobsExam;
-
-static void examine_job(Turn *turn, JobRecord *record, void *context)
-{
-    JobsExam *jobs = context;
-    g_autoptr(Job) job = record->enabled ? turn_parse_job(turn, record, NULL) : NULL;
-    g_autofree char *fault = job ? job_fault(job) : NULL;
-    if (fault && ++jobs->faulty <= MAX_JOB_FINDINGS)
-        find(jobs->exam, "warning", "Job %s would fail here: %s", job->name, fault);
-}
-
 static void examine_jobs(Exam *exam)
 {
-    JobsExam jobs = {exam};
-    turn_for_each_job(exam->request->turn, examine_job, &jobs);
-    if (jobs.faulty > MAX_JOB_FINDINGS)
-        find(exam, "warning", "So would %d more", jobs.faulty - MAX_JOB_FINDINGS);
-    if (jobs.faulty == 0)
+    g_auto(Census) faulty =
+        census_take(exam->request->turn, MARK_SETTING, job_fault, NULL, MAX_JOB_FINDINGS);
+    const char *name;
+    json_t *fault;
+    json_object_foreach(faulty.first, name, fault)
+        find(exam, "warning", "Job %s would fail here: %s", name, json_string_value(fault));
+    if (faulty.count > MAX_JOB_FINDINGS)
+        find(exam, "warning", "So would %" G_GINT64_FORMAT " more",
+             faulty.count - MAX_JOB_FINDINGS);
+    if (faulty.count == 0)
         find(exam, "ok", "Their folders and users exist");
 }
 
@@ -159,16 +151,15 @@ static void examine_housekeeping(Exam *exam)
 
 static void examine_notices(Exam *exam)
 {
-    g_autoptr(json_t) unheard = notices_find_unheard_jobs(exam->request->turn);
-    size_t count = json_array_size(unheard);
-    g_autofree char *others = g_strdup_printf(" and %zu more", count - 1);
-    if (count == 0)
+    g_auto(Census) unheard = notices_find_unheard_jobs(exam->request->turn, 1);
+    g_autofree char *others = g_strdup_printf(" and %" G_GINT64_FORMAT " more", unheard.count - 1);
+    if (unheard.count == 0)
         find(exam, "ok", "Every job has someone to tell of a failure, or wants nobody told");
     else
         find(
             exam, "warning",
             "A failure of %s%s would reach nobody: set mail.url and mail.to, or the job's `notify`",
-            json_string_value(json_array_get(unheard, 0)), count > 1 ? others : "");
+            json_object_iter_key(json_object_iter(unheard.first)), unheard.count > 1 ? others : "");
 }
 
 static void take_status(Exam *exam, const json_t *status)

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "engine/presence.h"
 #include "engine/waiting.h"
+#include "service/census.h"
 #include "store/offers.h"
 #include "store/queue.h"
 
@@ -108,48 +109,23 @@ void handlers_check(const json_t *offered, const char *job, const char *definiti
         ->job = g_strdup(job);
 }
 
-typedef struct {
-    json_t *jobs;
-    int64_t count;
-    GHashTable *lacks; /* by lane */
-} Stranded;
-
-/* Parsing every job would make `status` slow, and most can run wherever anything can. */
-static bool may_be_choosy(const char *definition)
+static char *find_lack(Turn *turn, const JobRecord *record G_GNUC_UNUSED, const Job *job,
+                       void *context G_GNUC_UNUSED)
 {
-    static const char *const marks[] = {"\"handler\"", "\"executor\"", "\"hosts\"",
-                                        "${app.",      "\"group\"",    "\"secret\""};
-    for (size_t i = 0; definition && i < G_N_ELEMENTS(marks); i++)
-        if (strstr(definition, marks[i]))
-            return true;
-    return false;
-}
-
-static void note_if_stranded(Turn *turn, JobRecord *record, void *context)
-{
-    Stranded *stranded = context;
-    g_autoptr(Job) job = record->enabled && may_be_choosy(record->definition)
-                             ? turn_parse_job(turn, record, NULL)
-                             : NULL;
     if (!job || job->is_ping)
-        return;
-    g_autofree char *name = lane_of_run(&(Run){.target = ""}, job);
-    if (!g_hash_table_contains(stranded->lacks, name)) {
-        g_auto(Lane) lane = lane_parse(name);
-        g_hash_table_insert(stranded->lacks, g_strdup(name), waiting_find_lack(turn, &lane));
-    }
-    const char *lack = g_hash_table_lookup(stranded->lacks, name);
-    if (lack && stranded->count++ < SHOWN_JOBS)
-        json_array_append_new(stranded->jobs, json_pack("{so so}", "job", json_text(record->name),
-                                                        "needs", json_text(lack)));
+        return NULL;
+    g_auto(Lane) lane = lane_of_job(job);
+    return waiting_find_lack(turn, &lane);
 }
 
 json_t *handlers_view_stranded(Turn *turn)
 {
-    g_autoptr(GHashTable) lacks = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    Stranded stranded = {json_array(), 0, lacks};
-    turn_for_each_job(turn, note_if_stranded, &stranded);
-    return json_pack("{sI so}", "count", (json_int_t)stranded.count, "jobs", stranded.jobs);
+    g_auto(Census) stranded = census_take(turn, MARK_NEEDS, find_lack, NULL, SHOWN_JOBS);
+    json_t *views = json_array(), *lack;
+    const char *name;
+    json_object_foreach(stranded.first, name, lack)
+        json_array_append_new(views, json_pack("{ss sO}", "job", name, "needs", lack));
+    return json_pack("{sI so}", "count", (json_int_t)stranded.count, "jobs", views);
 }
 
 void handlers_find_problems(Turn *turn, json_t *problems)

@@ -10,6 +10,7 @@
 #include "service/handlers.h"
 #include "service/saving.h"
 #include "service/views.h"
+#include "store/marks.h"
 
 typedef struct {
     const Request *request;
@@ -53,7 +54,7 @@ static void place_problems(Applying *applying, guint first, const json_t *file, 
 
 /* What is owed under the old entry is fired before the first change that moves due times. */
 static void put_declaration(Applying *applying, DeclarationKind kind, const char *name,
-                            const json_t *value, bool *moves_due_times)
+                            const json_t *value, GPtrArray *moving)
 {
     Turn *turn = applying->edit.turn;
     JobContext context = catalog_job_context(turn->catalog);
@@ -61,9 +62,10 @@ static void put_declaration(Applying *applying, DeclarationKind kind, const char
     json_t *before = declared_find(turn->catalog->declared, kind, name);
     if (!after || json_equal(before, after))
         return;
-    if (before && DECLARATIONS[kind].moves_due_times && !*moves_due_times) {
-        fire_all_due_jobs(turn);
-        *moves_due_times = true;
+    if (before && DECLARATIONS[kind].moves_due_times) {
+        if (moving->len == 0)
+            fire_all_due_jobs(turn);
+        g_ptr_array_add(moving, (char *)name);
     }
     g_autofree char *text = json_to_text(after);
     store_settings_put(turn->db, DECLARATIONS[kind].noun, name, text);
@@ -76,18 +78,18 @@ static void put_declarations(Applying *applying, const json_t *file)
 {
     size_t known_changes = json_array_size(applying->changes);
     guint known_problems = applying->problems->len;
-    bool moves_due_times = false;
+    g_autoptr(GPtrArray) moving = g_ptr_array_new();
     for (DeclarationKind kind = 0; kind < DECLARED_IN_FILES; kind++) {
         const char *name;
         json_t *value;
         json_object_foreach(declared_of_kind(file, kind), name, value)
-            put_declaration(applying, kind, name, value, &moves_due_times);
+            put_declaration(applying, kind, name, value, moving);
     }
     place_problems(applying, known_problems, file, 0);
     if (json_array_size(applying->changes) > known_changes)
         turn_reload_catalog(applying->edit.turn);
-    if (moves_due_times)
-        reschedule_all(applying->edit.turn);
+    for (guint i = 0; i < moving->len; i++)
+        reschedule_all(applying->edit.turn, moving->pdata[i]);
 }
 
 /* Outside a dry run, it only matters whether there was a job. */
@@ -170,7 +172,7 @@ static void prune(Applying *applying, const json_t *file)
     Db *db = applying->edit.turn->db;
     if (!json_member_is_true(file, "prune"))
         return;
-    g_auto(GStrv) names = store_jobs_names_from(db, json_member_text(file, "source"));
+    g_auto(GStrv) names = store_marks_jobs_from(db, json_member_text(file, "source"));
     g_auto(Finder) finder = finder_start(applying->edit.turn);
     for (char **name = names; *name; name++)
         if (!g_hash_table_contains(applying->paths, *name))

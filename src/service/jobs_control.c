@@ -51,7 +51,7 @@ static json_t *pause_until(const Request *request, DulyTime until, GError **erro
     }
     return json_pack("{so so sb sI}", "jobs", views, "until", json_time(until), "everything_paused",
                      turn->head.paused_until > turn->now, "paused_jobs",
-                     (json_int_t)store_jobs_count(turn->db, turn->now, 0).paused);
+                     (json_int_t)store_jobs_count_paused(turn->db, turn->now));
 }
 
 json_t *jobs_pause(const Request *request, GError **error)

@@ -33,30 +33,24 @@ static bool has_text(const char *name, const json_t *definition, const char *tex
     return contains(name, part) || contains(json_member_text(definition, "description"), part);
 }
 
-static bool matches(const Request *request, const JobSearch *search, const JobRecord *record)
+static bool matches(const JobSearch *search, const JobRecord *record)
 {
-    if (!search->text && !search->needs_tags)
-        return true;
-    g_autoptr(json_t) definition = view_definition(record);
-    return request_matches_tags(request, definition) &&
-           (!search->text || has_text(record->name, definition, search->text));
+    g_autoptr(json_t) definition = search->text ? view_definition(record) : NULL;
+    return !search->text || has_text(record->name, definition, search->text);
 }
 
 static bool read_search(const Request *request, JobSearch *search, GError **error)
 {
-    const json_t *tags = json_object_get(request->input, "tags");
     const char *state = json_member_text(request->input, "state");
     int standing = state ? text_index(state, JOB_STANDING_NAMES) : STANDING_ANY;
-    *search =
-        (JobSearch){standing, request->turn->now, json_member_text(request->input, "search"),
-                    json_array_size(tags) > 0,
-                    json_array_size(tags) == 1 ? json_string_value(json_array_get(tags, 0)) : NULL};
+    *search = (JobSearch){standing, request->turn->now, json_member_text(request->input, "search"),
+                          json_object_get(request->input, "tags")};
     if (standing < 0)
         return error_set(error, DULY_ERROR_INVALID, "`state` is on, off, paused or failing");
-    return MAX(strlen(search->text ? search->text : ""), strlen(search->tag ? search->tag : "")) <=
-               SEARCH_MAX_BYTES ||
-           error_set(error, DULY_ERROR_INVALID, "a search or a tag has at most %d bytes",
-                     SEARCH_MAX_BYTES);
+    if (json_array_size(search->tags) > MAX_TAGS)
+        return error_set(error, DULY_ERROR_INVALID, "a search has at most %d tags", MAX_TAGS);
+    return strlen(search->text ? search->text : "") <= SEARCH_MAX_BYTES ||
+           error_set(error, DULY_ERROR_INVALID, "a search has at most %d bytes", SEARCH_MAX_BYTES);
 }
 
 typedef struct {
@@ -84,7 +78,7 @@ static bool extend(const Request *request, const JobSearch *search, JobView *vie
             records = store_jobs_find_many(db, (const char **)names + seen, count - seen);
         }
         const JobRecord *record = g_hash_table_lookup(records, names[seen]);
-        if (record && matches(request, search, record))
+        if (record && matches(search, record))
             json_array_append_new(page->items, view(request, record));
         else
             page->near_misses++;

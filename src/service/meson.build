@@ -6,6 +6,7 @@ core_sources += files(
   'bars.c',
   'built_in.c',
   'calling.c',
+  'census.c',
   'changes.c',
   'config.c',
   'copying.c',

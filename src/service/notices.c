@@ -6,6 +6,7 @@
 #include "service/operation.h"
 
 #define SHOWN_RECIPIENTS 100
+#define SHOWN_JOBS 100
 #define SHOWN_PROBLEMS 5
 
 static json_t *view_recipient(const Recipient *recipient)
@@ -47,27 +48,29 @@ void notices_find_problems(const json_t *outbox, json_t *problems)
     }
 }
 
-static void note_if_unheard(Turn *turn, JobRecord *record, void *names)
+static char *say_if_unheard(Turn *turn, const JobRecord *record, const Job *job,
+                            void *context G_GNUC_UNUSED)
 {
-    if (!record->enabled || g_str_equal(record->name, HOUSEKEEPING_JOB))
-        return;
-    g_autoptr(Job) job = turn_parse_job(turn, record, NULL);
+    if (g_str_equal(record->name, HOUSEKEEPING_JOB) || (job && job->notify.when == NOTIFY_NEVER))
+        return NULL;
     g_autoptr(GPtrArray) audience = audience_of_job(turn, record->name, job);
-    if (audience->len == 0 && !(job && job->notify.when == NOTIFY_NEVER))
-        json_array_append_new(names, json_text(record->name));
+    return audience->len == 0 ? g_strdup("unheard") : NULL;
 }
 
-json_t *notices_find_unheard_jobs(Turn *turn)
+Census notices_find_unheard_jobs(Turn *turn, int shown)
 {
-    json_t *names = json_array();
-    turn_for_each_job(turn, note_if_unheard, names);
-    return names;
+    return census_take(turn, MARK_SETTING, say_if_unheard, NULL, shown);
 }
 
 json_t *notify_show(const Request *request, GError **error G_GNUC_UNUSED)
 {
-    json_t *view = notices_view_outbox(request->turn);
-    json_object_set_new(view, "unheard_jobs", notices_find_unheard_jobs(request->turn));
+    g_auto(Census) unheard = notices_find_unheard_jobs(request->turn, SHOWN_JOBS);
+    json_t *view = notices_view_outbox(request->turn), *names = json_array();
+    for (void *at = json_object_iter(unheard.first); at;
+         at = json_object_iter_next(unheard.first, at))
+        json_array_append_new(names, json_text(json_object_iter_key(at)));
+    json_object_set_new(view, "unheard_jobs", names);
+    json_object_set_new(view, "unheard_count", json_integer(unheard.count));
     return view;
 }
 

@@ -36,8 +36,8 @@ const Zone *request_chosen_zone(const Request *request, const Zone *usual, GErro
 /* The zone of a job, or the store's if the job cannot be read. */
 const Zone *request_job_zone(const Request *request, const JobRecord *record);
 
-/* Whether a definition has one of the input's "tags", or the input has none. */
-bool request_matches_tags(const Request *request, const json_t *definition);
+/* Visits the jobs that have one of the "tags", once for each of those that they have. */
+void request_for_each_tagged_job(const Request *request, JobVisitor visit, void *context);
 
 /* The input's "name", or NULL if that cannot be a name. */
 const char *request_name(const Request *request, GError **error);

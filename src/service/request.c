@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "calendar/moment.h"
+#include "store/marks.h"
 
 const Zone *request_zone(const Request *request)
 {
@@ -58,38 +59,40 @@ Run *request_run(const Request *request, GError **error)
     return turn_find_run(request->turn, json_member_integer(request->input, "run"), error);
 }
 
-bool request_matches_tags(const Request *request, const json_t *definition)
+void request_for_each_tagged_job(const Request *request, JobVisitor visit, void *context)
 {
-    const json_t *wanted = json_object_get(request->input, "tags");
-    const json_t *tags = json_object_get(definition, "tags");
-    for (size_t i = 0; i < json_array_size(wanted); i++)
-        for (size_t j = 0; j < json_array_size(tags); j++)
-            if (json_equal(json_array_get(wanted, i), json_array_get(tags, j)))
-                return true;
-    return json_array_size(wanted) == 0;
+    const json_t *tags = json_object_get(request->input, "tags");
+    for (size_t i = 0; i < json_array_size(tags); i++) {
+        g_autofree char *mark =
+            g_strconcat(MARK_TAG, json_string_value(json_array_get(tags, i)), NULL);
+        turn_for_each_job(request->turn, mark, visit, context);
+    }
+}
+
+typedef struct {
+    GPtrArray *records;
+    GHashTable *names;
+    bool has_tagged;
+} Selection;
+
+static void select_job(Turn *turn G_GNUC_UNUSED, JobRecord *record, void *context)
+{
+    Selection *selection = context;
+    selection->has_tagged = true;
+    if (g_hash_table_contains(selection->names, record->name))
+        return;
+    g_hash_table_add(selection->names, record->name);
+    g_ptr_array_add(selection->records, job_record_take(record));
 }
 
 static bool add_tagged_jobs(const Request *request, GPtrArray *records, GHashTable *named,
                             GError **error)
 {
-    bool found = false;
-    g_autofree char *after = g_strdup("");
-    for (guint count = PAGE_MAX_ITEMS; count == PAGE_MAX_ITEMS;) {
-        g_autoptr(GPtrArray) page = store_jobs_page(request->turn->db, after, PAGE_MAX_ITEMS);
-        count = page->len;
-        for (guint i = 0; i < count; i++) {
-            const JobRecord *record = page->pdata[i];
-            run_set_text(&after, record->name);
-            g_autoptr(json_t) definition = json_loads(record->definition, 0, NULL);
-            bool matches = request_matches_tags(request, definition);
-            found |= matches;
-            if (matches && !g_hash_table_contains(named, record->name))
-                g_ptr_array_add(records, g_steal_pointer(&page->pdata[i]));
-        }
-    }
+    Selection selection = {records, named};
+    request_for_each_tagged_job(request, select_job, &selection);
     const json_t *first = json_array_get(json_object_get(request->input, "tags"), 0);
-    return found || error_set(error, DULY_ERROR_NOT_FOUND, "no job has the tag \"%s\"",
-                              json_string_value(first));
+    return selection.has_tagged || error_set(error, DULY_ERROR_NOT_FOUND,
+                                             "no job has the tag \"%s\"", json_string_value(first));
 }
 
 GPtrArray *request_jobs(const Request *request, GError **error)

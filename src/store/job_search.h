@@ -3,6 +3,8 @@
 
 #include "store/db.h"
 
+#include <jansson.h>
+
 typedef enum {
     STANDING_ON,
     STANDING_OFF,
@@ -17,13 +19,12 @@ extern const char *const JOB_STANDING_NAMES[];
 typedef struct {
     JobStanding standing;
     DulyTime now;
-    const char *text; /* in the name, description or tags, in any case; or NULL */
-    bool needs_tags;
-    const char *tag; /* or NULL for any */
+    const char *text;   /* in the name, description or tags, in any case; or NULL */
+    const json_t *tags; /* it has one of these, unless there are none */
 } JobSearch;
 
-/* The names that follow `after_name`, in order. It has all that match the text and the tag, and
- * also some that only come near, so the caller checks those two. */
+/* The names that follow `after_name`, in order. It has all that match the text, and also some that
+ * only come near, so the caller checks that. */
 char **store_job_search(Db *db, const JobSearch *search, const char *after_name, int64_t limit);
 
 int64_t store_job_search_count_failing(Db *db);

@@ -70,6 +70,13 @@ void job_record_free(JobRecord *record)
     g_free(record);
 }
 
+JobRecord *job_record_take(JobRecord *record)
+{
+    JobRecord *taken = g_memdup2(record, sizeof *record);
+    *record = (JobRecord){0};
+    return taken;
+}
+
 int64_t job_public_id(const char *name)
 {
     g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA256, name, -1);
@@ -120,14 +127,12 @@ GPtrArray *store_jobs_page(Db *db, const char *after_name, int64_t limit)
                        DB_ARGS(DB_TEXT(after_name), DB_INT(limit)));
 }
 
-GPtrArray *store_jobs_naming(Db *db, const char *word, const char *after_name, int64_t limit)
+GPtrArray *store_jobs_marked(Db *db, const char *mark, const char *after_name, int64_t limit)
 {
-    g_autofree char *pattern = g_strdup_printf("%%\"%s\"%%", word);
     return select_jobs(db,
-                       SELECT_JOBS "WHERE name > $1 AND (SELECT body FROM definition"
-                                   " WHERE definition.id = definition_id) LIKE $2"
-                                   " ORDER BY name LIMIT $3",
-                       DB_ARGS(DB_TEXT(after_name), DB_TEXT(pattern), DB_INT(limit)));
+                       SELECT_JOBS "WHERE name IN (SELECT job FROM job_mark WHERE mark = $1"
+                                   " AND job > $2 ORDER BY job LIMIT $3) ORDER BY name",
+                       DB_ARGS(DB_TEXT(mark), DB_TEXT(after_name), DB_INT(limit)));
 }
 
 #define DUE_JOBS "WHERE next_due_at <= $1 ORDER BY next_due_at, id LIMIT $2"
@@ -172,24 +177,32 @@ GPtrArray *store_jobs_broken(Db *db)
     return select_jobs(db, SELECT_JOBS "WHERE error IS NOT NULL ORDER BY id", DB_NO_ARGS);
 }
 
-char **store_jobs_names_from(Db *db, const char *source)
+#define OF_USERS "name <> '" HOUSEKEEPING_JOB "'"
+#define BUILT_IN "name = '" HOUSEKEEPING_JOB "'"
+#define COUNT_JOBS "(SELECT count(*) FROM job"
+#define PAUSED " WHERE paused_until > 0 AND paused_until > $1"
+
+int64_t store_jobs_count_paused(Db *db, DulyTime now)
 {
-    return db_query_texts(db, "SELECT name FROM job WHERE source = $1 ORDER BY id",
-                          DB_ARGS(DB_TEXT(source)));
+    return db_query_integer(db, "SELECT " COUNT_JOBS PAUSED " AND enabled = 1 AND " OF_USERS ")",
+                            DB_ARGS(DB_INT(now)), 0);
 }
 
+/* Taking away the exceptions lets each of the large counts read one index and no job. */
 JobCounts store_jobs_count(Db *db, DulyTime now, DulyTime overdue_before)
 {
-    JobCounts counts = {0};
+    JobCounts counts = {.paused = store_jobs_count_paused(db, now)};
     db_query(db,
-             "SELECT count(*), count(*) FILTER (WHERE enabled = 1),"
-             " count(*) FILTER (WHERE enabled = 1 AND paused_until > $1),"
-             " count(*) FILTER (WHERE next_due_at < $2 AND paused_until <= $1),"
-             " min(next_due_at) FROM job WHERE name <> '" HOUSEKEEPING_JOB "'",
+             "SELECT " COUNT_JOBS ") - " COUNT_JOBS " WHERE " BUILT_IN ")," COUNT_JOBS
+             " WHERE enabled = 0 AND " OF_USERS ")," COUNT_JOBS
+             " WHERE next_due_at < $2) - " COUNT_JOBS PAUSED
+             " AND next_due_at + 0 < $2 AND " OF_USERS ") - " COUNT_JOBS
+             " WHERE next_due_at + 0 < $2 AND " BUILT_IN "),"
+             " (SELECT next_due_at FROM job WHERE " OF_USERS " ORDER BY next_due_at LIMIT 1)",
              DB_ARGS(DB_INT(now), DB_INT(overdue_before)));
     while (db_next_row(db))
-        counts = (JobCounts){db_integer(db, 0), db_integer(db, 1), db_integer(db, 2),
-                             db_integer(db, 3), db_integer(db, 4)};
+        counts = (JobCounts){db_integer(db, 0), db_integer(db, 0) - db_integer(db, 1),
+                             counts.paused, db_integer(db, 2), db_integer(db, 3)};
     return counts;
 }
 

@@ -45,6 +45,9 @@ typedef struct {
 void job_record_free(JobRecord *record);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(JobRecord, job_record_free)
 
+/* Moves a borrowed record into a new one, and leaves it empty. */
+JobRecord *job_record_take(JobRecord *record);
+
 /* The id that users see, which the SQL functions work out in the same way (postgres_schema.c). */
 int64_t job_public_id(const char *name);
 
@@ -59,9 +62,8 @@ GHashTable *store_jobs_find_many(Db *db, const char *const *names, size_t count)
 /* Up to `limit` jobs whose names follow `after_name`, in the order of their names. */
 GPtrArray *store_jobs_page(Db *db, const char *after_name, int64_t limit);
 
-/* Likewise, of those whose definition has `word` as a whole key or string, and maybe of others.
- * It is a name, as job_name_check wants one. */
-GPtrArray *store_jobs_naming(Db *db, const char *word, const char *after_name, int64_t limit);
+/* Likewise, of those that have one of the marks of marks.h. */
+GPtrArray *store_jobs_marked(Db *db, const char *mark, const char *after_name, int64_t limit);
 
 GPtrArray *store_jobs_due(Db *db, DulyTime until, int64_t limit);
 
@@ -76,8 +78,6 @@ GPtrArray *store_jobs_due_at(Db *db, DulyTime due_at, int64_t after_id, int64_t 
 GPtrArray *store_jobs_at_boot(Db *db);
 GPtrArray *store_jobs_broken(Db *db);
 
-char **store_jobs_names_from(Db *db, const char *source);
-
 typedef struct {
     int64_t total, enabled, paused, overdue;
     DulyTime next_due_at;
@@ -85,6 +85,7 @@ typedef struct {
 
 /* Of users' jobs. */
 JobCounts store_jobs_count(Db *db, DulyTime now, DulyTime overdue_before);
+int64_t store_jobs_count_paused(Db *db, DulyTime now);
 bool store_jobs_any_overdue(Db *db, DulyTime now, DulyTime overdue_before);
 
 /* Writes the whole record and its definition; one whose id is 0 is new, and gets an id, for which

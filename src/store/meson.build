@@ -13,6 +13,8 @@ core_sources += files(
   'lines.c',
   'logs.c',
   'mailed.c',
+  'mark_rules.c',
+  'marks.c',
   'nodes.c',
   'notices.c',
   'offers.c',

@@ -1,4 +1,5 @@
 #include "store/pruning.h"
+#include "store/marks.h"
 
 static GArray *query_ids(Db *db, const char *sql, DbArguments arguments)
 {
@@ -11,11 +12,27 @@ static GArray *query_ids(Db *db, const char *sql, DbArguments arguments)
     return ids;
 }
 
-char *store_pruning_next_job(Db *db, const char *after)
+char **store_pruning_next_jobs(Db *db, const PruningSieve *sieve, char **after, int64_t limit)
 {
-    return db_query_text(
-        db, "SELECT job FROM run WHERE stage = 'filed' AND job > $1 ORDER BY job LIMIT 1",
-        DB_ARGS(DB_TEXT(after)));
+    g_autoptr(GStrvBuilder) names = g_strv_builder_new();
+    g_autofree char *first = g_steal_pointer(after);
+    g_autoptr(GString) last = g_string_new(NULL);
+    db_query(db,
+             "SELECT job, CASE WHEN total > $3 OR (first_id <= $4 AND (total > $5"
+             " OR (SELECT 1 FROM job WHERE name = seen.job) IS NULL)) THEN 1"
+             " ELSE (SELECT 1 FROM job_mark WHERE mark = '" MARK_KEEPS "' AND job = seen.job) END"
+             " FROM (SELECT job, count(*) AS total, min(id) AS first_id FROM run"
+             " WHERE stage = 'filed' AND job > $1 GROUP BY job ORDER BY job LIMIT $2) AS seen"
+             " ORDER BY job",
+             DB_ARGS(DB_TEXT(first), DB_INT(limit), DB_INT(sieve->most_runs),
+                     DB_INT(sieve->aged_id), DB_INT(sieve->least_runs)));
+    for (; db_next_row(db); limit--) {
+        g_string_assign(last, db_text(db, 0));
+        if (db_integer(db, 1))
+            g_strv_builder_add(names, last->str);
+    }
+    *after = limit == 0 ? g_strdup(last->str) : NULL;
+    return g_strv_builder_end(names);
 }
 
 /* The searches by job are worded so that only the index by job can serve them. */
@@ -102,12 +119,4 @@ void store_pruning_remove_nodes(Db *db, DulyTime seen_before)
 {
     db_execute(db, "DELETE FROM node WHERE seen_at < $1 AND name NOT IN (SELECT node FROM process)",
                DB_ARGS(DB_INT(seen_before)));
-}
-
-char **store_pruning_jobs_mentioning(Db *db, const char *text)
-{
-    return db_query_texts(db,
-                          "SELECT name FROM job JOIN definition ON definition.id = definition_id"
-                          " WHERE body LIKE '%' || $1 || '%'",
-                          DB_ARGS(DB_TEXT(text)));
 }

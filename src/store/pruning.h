@@ -4,8 +4,15 @@
 
 #include "store/db.h"
 
-/* The first job after `after` that has history, also one that was removed; or NULL. */
-char *store_pruning_next_job(Db *db, const char *after);
+/* What the store's settings let a job keep. */
+typedef struct {
+    int64_t most_runs, least_runs;
+    int64_t aged_id; /* see store_pruning_id_at */
+} PruningSieve;
+
+/* Of the next `limit` jobs that have history, also those that were removed, the ones that may have
+ * runs to lose. It replaces `*after`: "" at first, and NULL once it has seen all. */
+char **store_pruning_next_jobs(Db *db, const PruningSieve *sieve, char **after, int64_t limit);
 
 /* The id of the run that has `count` newer ones in its job's history, or 0. */
 int64_t store_pruning_id_behind(Db *db, const char *job, int64_t count);
@@ -43,6 +50,3 @@ void store_pruning_remove_definition(Db *db, int64_t id);
 
 /* Forgets nodes that have no process and have not been seen since then. */
 void store_pruning_remove_nodes(Db *db, DulyTime seen_before);
-
-/* The jobs whose definitions have this text, and perhaps a few more. */
-char **store_pruning_jobs_mentioning(Db *db, const char *text);

@@ -1,5 +1,6 @@
 #include "store/schema.h"
 
+#include "store/marks.h"
 #include "store/settings.h"
 
 /* Times are microseconds since 1970, with 0 for "not yet" and the largest integer for "never". */
@@ -166,6 +167,11 @@ static const char VERSION_2[] =
     "ALTER TABLE job ADD COLUMN last_fell_short INTEGER NOT NULL DEFAULT 0;"
     "UPDATE job SET last_fell_short = 1"
     "  WHERE (SELECT state FROM run WHERE run.id = last_run_id) <> 'succeeded';"
+    "CREATE INDEX job_fallen_short ON job (name) WHERE last_fell_short = 1;"
+    "CREATE INDEX job_off ON job (name) WHERE enabled = 0;"
+    "CREATE INDEX job_paused ON job (name) WHERE paused_until > 0;"
+    "CREATE TABLE job_mark ("
+    "  mark TEXT NOT NULL, job TEXT NOT NULL, PRIMARY KEY (mark, job)) WITHOUT ROWID;"
     "ALTER TABLE expectation ADD COLUMN was_unmet INTEGER NOT NULL DEFAULT 1;"
     "CREATE INDEX run_behind ON run (job) WHERE stage = 'behind_run';"
     "ALTER TABLE process ADD COLUMN offer_id INTEGER NOT NULL DEFAULT 0;"
@@ -215,6 +221,8 @@ static bool take_steps(Db *db, const char *timezone, GError **error)
         db->driver->define(db, STEPS[step]);
     if (db->driver->finish_schema && !db->failure)
         db->driver->finish_schema(db);
+    if (version == 1)
+        store_marks_fill(db);
     if (version == 0)
         store_settings_put(db, SECTION_CONFIG, "timezone", timezone);
     db_execute(db, "UPDATE duly_store SET version = $1", DB_ARGS(DB_INT(schema_version())));

@@ -110,7 +110,7 @@ def test_with_no_way_to_send_nothing_piles_up_and_the_job_is_named(duly):
     duly.apply(a={"command": "false"}, quiet={"command": "false", "notify": "never"})
     duly.run("a", status=1)
     assert duly.json("notify") == {"mail": None, "waiting": 0, "held": 0, "recipients": [],
-                                   "unheard_jobs": ["a"]}
+                                   "unheard_jobs": ["a"], "unheard_count": 1}
     assert "would reach nobody" in duly.refuses("notify", "test", "a", status=1)
     fake_sendmail(duly)
     assert duly.json("notify")["unheard_jobs"] == []

@@ -1,5 +1,7 @@
 /* The scheduler's queries read a handful of rows, whatever the planner believes of the tables. */
 #include "rig.h"
+#include "store/job_search.h"
+#include "store/marks.h"
 #include "store/pruning.h"
 #include "store/queue.h"
 #include "store/spans.h"
@@ -21,6 +23,13 @@ static const char COUNT_READS[] =
             g_test_fail();                                                                         \
         }                                                                                          \
     } while (0)
+
+static void mark_as_common(Db *db, const char *job, bool is_common)
+{
+    g_autoptr(GPtrArray) marks = g_ptr_array_new();
+    g_ptr_array_add(marks, MARK_TAG "common");
+    store_marks_replace(db, job, is_common ? NULL : marks, is_common ? marks : NULL);
+}
 
 static void run_queries(Db *db, bool is_strict)
 {
@@ -57,7 +66,17 @@ static void run_queries(Db *db, bool is_strict)
     CHECK(g_ptr_array_unref(store_jobs_broken(db)));
     CHECK(job_record_free(store_jobs_find(db, "job7")));
     CHECK(store_pruning_id_behind(db, "rare", 5));
-    CHECK(g_free(store_pruning_next_job(db, "job7")));
+    CHECK(g_ptr_array_unref(store_jobs_marked(db, MARK_TAG "common", "job7", 3)));
+    CHECK(g_strfreev(store_marks_list(db, MARK_TAG, 3)));
+    CHECK(g_strfreev(store_marks_first_jobs(db, MARK_TAG "common", 3)));
+    CHECK(g_strfreev(store_marks_jobs_from(db, "/etc/jobs")));
+    CHECK(store_jobs_count_paused(db, 1));
+    g_autoptr(json_t) tags = json_pack("[s]", "common");
+    CHECK(g_strfreev(store_job_search(db, &(JobSearch){STANDING_ANY, .tags = tags}, "job7", 3)));
+    for (JobStanding standing = 0; standing <= STANDING_ANY; standing++)
+        CHECK(g_strfreev(store_job_search(db, &(JobSearch){standing}, "job7", 3)));
+    CHECK(store_job_search_count_failing(db));
+    CHECK(mark_as_common(db, "job8", false));
     CHECK(store_pruning_remove_run(db, 7));
     CHECK(g_hash_table_unref(store_jobs_find_many(db, (const char *[]){"job7", "job8"}, 2)));
     CHECK(store_jobs_note_run(db, "job7", 1, 1, 1));
@@ -86,6 +105,7 @@ static void grow(Db *db)
     for (int i = 0; i < 1000; i++) {
         g_autofree char *name = g_strdup_printf("job%d", i);
         add_job(db, name, 5);
+        mark_as_common(db, name, true);
     }
     commit(db);
 }

@@ -44,10 +44,8 @@ static void a_job_reads_back_as_it_was_written(Rig *rig)
 
     g_autoptr(GPtrArray) at_boot = store_jobs_at_boot(db);
     g_autoptr(GPtrArray) broken = store_jobs_broken(db);
-    g_auto(GStrv) from_file = store_jobs_names_from(db, "/etc/jobs");
     g_assert_cmpstr(name_at(at_boot, 0), ==, record.name);
     g_assert_cmpstr(name_at(broken, 0), ==, record.name);
-    g_assert_cmpstr(from_file[0], ==, record.name);
 
     store_jobs_remove(db, record.name);
     g_assert_null(store_jobs_find(db, record.name));
