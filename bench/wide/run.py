@@ -8,6 +8,7 @@ On PostgreSQL they are elapsed time, since the server does much of the work.
 import contextlib
 import re
 import resource
+import subprocess
 import sys
 import time
 import types
@@ -51,7 +52,8 @@ def mail_server(store):
 
 def catch_up(store):
     """Puts on record what has fallen due, so that no case pays for it."""
-    store.json("tick", "--group", "probe", "--quiet")
+    subprocess.run([*store.command, "tick", "--group", "probe", "--budget", "1h"], check=True,
+                   stderr=subprocess.DEVNULL)
 
 
 def time_routes(site):

@@ -48,7 +48,7 @@ static json_t *read_draft(const Draft *draft, const char *name, const json_t *kn
 {
     g_autoptr(Zones) zones = zones_new(NULL);
     JobContext context = {zones, json_member_text(known, "timezone"), known};
-    g_autoptr(JobSet) set = files_read(draft->path, false, &context, NULL);
+    g_autoptr(JobSet) set = files_read(draft->path, false, &context, NULL, NULL);
     const JobEntry *entry = set->jobs->len == 1 ? set->jobs->pdata[0] : NULL;
     if (problems_count(set->problems, PROBLEM_ERROR) == 0 &&
         (!entry || !g_str_equal(entry->name, name) || json_object_size(set->declared)))

@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "cli/difference.h"
+#include "cli/progress_bar.h"
 #include "cli/terminal.h"
 #include "formats/yaml_writer.h"
 #include "service/files.h"
@@ -13,13 +14,19 @@
 /* An apply names this many changes; a dry run shows all. */
 #define MAX_CHANGES_LISTED 50
 
+#define JOBS_WRITTEN_AT_ONCE 1000
+
 static json_t *apply_files(Cli *cli, const ApplyOptions *options)
 {
     if (!cli_service(cli))
         return NULL;
     g_autoptr(GError) error = NULL;
+    ProgressBar bar;
+    cli->service->progress = progress_bar_start(&bar);
     json_t *result =
         files_apply(cli->service, (const char *const *)cli->arguments, options, &error);
+    cli->service->progress = NULL;
+    progress_bar_erase(&bar);
     if (!result)
         cli_fail(cli, error);
     else
@@ -82,34 +89,89 @@ static ExitStatus apply(Cli *cli)
     return EXIT_DONE;
 }
 
-static ExitStatus print_job_file(const Cli *cli, const json_t *declarations, json_t *jobs)
+/* The text of a job file. Jobs become text a batch at a time, since that is far smaller. */
+typedef struct {
+    bool is_json;
+    json_t *batch; /* a file; only the first has the declarations */
+    GString *text;
+} FileWriter;
+
+static FileWriter file_writer_start(const Cli *cli, const json_t *declarations)
 {
-    g_autoptr(json_t) file = json_object();
+    json_t *file = json_object();
     for (DeclarationKind kind = 0; kind < DECLARED_IN_FILES; kind++)
         if (json_object_size(declared_of_kind(declarations, kind)) > 0)
             json_object_set(file, DECLARATIONS[kind].key, declared_of_kind(declarations, kind));
-    json_object_set(file, "jobs", jobs);
-    if (cli->json)
-        return cli_print_json(file);
-    g_autofree char *yaml = yaml_from_json(file);
-    fputs(yaml, stdout);
+    json_object_set_new(file, "jobs", json_object());
+    return (FileWriter){cli->json, file, g_string_new(NULL)};
+}
+
+static void file_writer_clear(FileWriter *writer)
+{
+    json_decref(writer->batch);
+    g_string_free(writer->text, TRUE);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(FileWriter, file_writer_clear)
+
+/* A further batch's jobs go where the text so far closes its own. */
+static void write_batch(FileWriter *writer)
+{
+    static const struct {
+        const char *opening, *closing, *joint;
+    } forms[] = {{"jobs:\n", "\n...\n", "\n"}, {"{\n  \"jobs\": {\n", "\n  }\n}", ",\n"}};
+    GString *text = writer->text;
+    g_autofree char *batch =
+        writer->is_json ? json_dumps(writer->batch, JSON_INDENT(2) | JSON_REAL_PRECISION(12))
+                        : yaml_from_json(writer->batch);
+    if (g_str_has_suffix(text->str, forms[writer->is_json].closing)) {
+        g_string_truncate(text, text->len - strlen(forms[writer->is_json].closing));
+        g_string_append(text, forms[writer->is_json].joint);
+    }
+    g_string_append(text, batch + (text->len ? strlen(forms[writer->is_json].opening) : 0));
+    json_decref(writer->batch);
+    writer->batch = json_pack("{s{}}", "jobs");
+}
+
+static void file_writer_add(FileWriter *writer, const char *name, json_t *definition)
+{
+    if (json_object_size(json_object_get(writer->batch, "jobs")) == JOBS_WRITTEN_AT_ONCE)
+        write_batch(writer);
+    json_object_set(json_object_get(writer->batch, "jobs"), name, definition);
+}
+
+static ExitStatus file_writer_print(FileWriter *writer)
+{
+    write_batch(writer);
+    fputs(writer->text->str, stdout);
+    fputs(writer->is_json ? "\n" : "", stdout);
     return EXIT_DONE;
 }
 
-static void take_definition(Cli *cli G_GNUC_UNUSED, json_t *item, void *jobs)
+static void take_definition(Cli *cli G_GNUC_UNUSED, json_t *item, void *writer)
 {
-    json_object_set(jobs, json_member_text(item, "name"), item);
+    file_writer_add(writer, json_member_text(item, "name"), item);
     json_object_del(item, "name");
 }
 
 static ExitStatus dump(Cli *cli)
 {
-    g_autoptr(json_t) jobs = json_object();
     g_autoptr(json_t) context = cli_call(cli, "config.context", NULL);
-    if (!context ||
-        !cli_each_item(cli, "jobs.dump", cli_job_selection(cli), 0, take_definition, jobs))
+    if (!context)
         return cli->failure;
-    return print_job_file(cli, context, jobs);
+    g_auto(FileWriter) writer = file_writer_start(cli, context);
+    return cli_each_item(cli, "jobs.dump", cli_job_selection(cli), 0, take_definition, &writer)
+               ? file_writer_print(&writer)
+               : cli->failure;
+}
+
+static ExitStatus print_job_file(const Cli *cli, const json_t *declarations, json_t *jobs)
+{
+    g_auto(FileWriter) writer = file_writer_start(cli, declarations);
+    const char *name;
+    json_t *definition;
+    json_object_foreach(jobs, name, definition)
+        file_writer_add(&writer, name, definition);
+    return file_writer_print(&writer);
 }
 
 static void take_set(json_t *jobs, json_t *declarations, JobSet *set, const char *path)
@@ -143,7 +205,7 @@ static ExitStatus convert(Cli *cli)
         g_autofree char *timer = stem ? g_strconcat(stem, "timer", NULL) : NULL;
         if (timer && g_strv_contains((const char *const *)cli->arguments, timer))
             continue;
-        g_autoptr(JobSet) set = files_read(*path, cli_flag(cli, "system"), &context, NULL);
+        g_autoptr(JobSet) set = files_read(*path, cli_flag(cli, "system"), &context, NULL, NULL);
         take_set(jobs, declarations, set, *path);
         g_autoptr(json_t) problems = saving_view_problems(set->problems);
         cli_print_problems(problems);

@@ -24,6 +24,7 @@ cli_sources += files(
   'notices.c',
   'options.c',
   'present.c',
+  'progress_bar.c',
   'queue.c',
   'reference.c',
   'runs.c',

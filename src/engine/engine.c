@@ -85,6 +85,7 @@ static void take_over(Engine *engine, Step *step)
     engine->skew_us = step->skew_us;
     engine->wake_at = step->wake_at;
     engine->has_more = step->has_more;
+    engine->has_left = step->has_left;
     engine->has_notices_due = step->turn.head.notices_at <= step->turn.now;
     engine->awaits_leftovers = step->turn.awaits_leftovers;
     engine->announced_drain = engine->options.process.draining;
@@ -277,6 +278,8 @@ DulyTime engine_rest_ends_at(const Engine *engine)
 
 bool engine_leave(Engine *engine, GError **error)
 {
+    if (engine->has_left)
+        return true;
     g_auto(Turn) turn = {0};
     if (!turn_begin(&turn, &engine->scheduler, DB_WRITE, error))
         return false;

@@ -3,6 +3,9 @@
 #include "engine/pace.h"
 #include "store/offers.h"
 
+/* A note is not flushed, so this is how far a loss of power can set a node's last tick back. */
+#define TICKS_ONLY_NOTED_US DULY_HOUR
+
 int64_t app_presence_us(const Settings *settings)
 {
     return MAX(TICK_PRESENCE_US, MIN(settings->app_interval_us, OFFER_KEPT_US) / 2 * 5);
@@ -19,6 +22,34 @@ bool process_is_live(const Turn *turn, const Process *process)
         return false;
     return !process_is_neighbour(turn, process) ||
            turn->neighbours->is_alive(turn->neighbours, process->id);
+}
+
+GPtrArray *turn_nodes(Turn *turn)
+{
+    Neighbours *neighbours = turn->neighbours;
+    GPtrArray *nodes = store_nodes_list(turn->db);
+    for (guint i = 0; i < nodes->len && neighbours->noted_tick; i++) {
+        NodeRecord *node = nodes->pdata[i];
+        DulyTime noted_at = node->ticked_at ? neighbours->noted_tick(neighbours, node->name) : 0;
+        if (noted_at > node->ticked_at && noted_at - node->ticked_at < TICKS_ONLY_NOTED_US) {
+            node->ticked_at = MIN(noted_at, turn->now);
+            node->seen_at = MAX(node->seen_at, node->ticked_at);
+        }
+    }
+    return nodes;
+}
+
+bool presence_may_note_tick(Turn *turn, const Process *tick)
+{
+    g_autoptr(GPtrArray) nodes = turn->neighbours->note_tick ? store_nodes_list(turn->db) : NULL;
+    for (guint i = 0; nodes && i < nodes->len; i++) {
+        const NodeRecord *node = nodes->pdata[i];
+        if (g_str_equal(node->name, tick->node))
+            return node->ticked_at <= turn->now &&
+                   turn->now - node->ticked_at < TICKS_ONLY_NOTED_US &&
+                   g_str_equal(node->tags, tick->tags) && node->tick_lacks_key == tick->lacks_key;
+    }
+    return false;
 }
 
 static void add_applications(Turn *turn)
@@ -52,7 +83,7 @@ GPtrArray *turn_takers(Turn *turn)
         else
             store_offers_fill(turn->db, process);
     }
-    g_autoptr(GPtrArray) nodes = store_nodes_list(turn->db);
+    g_autoptr(GPtrArray) nodes = turn_nodes(turn);
     for (guint i = 0; i < nodes->len; i++) {
         const NodeRecord *node = nodes->pdata[i];
         Process tick = {.node = node->name,

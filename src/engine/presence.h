@@ -39,3 +39,10 @@ const char *turn_explain_no_scheduler(const Turn *turn);
 /* Writes `self` and its offer into the store, unless a live process on another host has its node's
  * name. */
 bool presence_join(Turn *turn, const Process *self, const GPtrArray *processes, GError **error);
+
+/* NodeRecord of every node, with the ticks that were only noted beside the store. */
+GPtrArray *turn_nodes(Turn *turn);
+
+/* Whether a note beside the store will do for a tick that finds nothing to do. To be asked before
+ * the tick joins. */
+bool presence_may_note_tick(Turn *turn, const Process *tick);

@@ -125,8 +125,13 @@ static bool join(Engine *engine, Step *step, GError **error)
     const Process *process = stamped_process(engine, step);
     if (is_listed(step->processes, process))
         return true;
+    Db *db = step->turn.db;
+    step->is_new_tick = process->role == ROLE_TICK && !db->wrote;
+    step->may_note_tick = step->is_new_tick && presence_may_note_tick(&step->turn, process);
     if (!presence_join(&step->turn, process, step->processes, error))
         return false;
+    /* So that the end of the step can tell whether joining was all. */
+    db->wrote &= !step->is_new_tick;
     step->renewed = true;
     if (engine->options.boot)
         fire_boot_jobs(&step->turn, process->node, process->tags, engine->options.boot);
@@ -315,6 +320,25 @@ static void plan_wake(Engine *engine, Step *step, const Claiming *claiming)
     }
 }
 
+/* A tick that has nothing to do only leaves word that it came: beside the store if that will do,
+ * and else by joining and leaving in one commit. */
+static bool commit(const Engine *engine, Step *step, GError **error)
+{
+    Turn *turn = &step->turn;
+    step->has_left = step->is_new_tick && !turn->db->wrote && !turn->db->failure &&
+                     !step->has_more && !turn->left_unfiled && !turn->awaits_leftovers &&
+                     turn->head.notices_at > turn->now && g_hash_table_size(engine->calls) == 0;
+    turn->db->wrote |= step->is_new_tick;
+    if (step->has_left && step->may_note_tick &&
+        turn->neighbours->note_tick(turn->neighbours, engine->process->node, turn->now)) {
+        turn_clear(turn);
+        return true;
+    }
+    if (step->has_left)
+        store_processes_remove(turn->db, engine->process->id);
+    return turn_commit(turn, error);
+}
+
 bool step_transact(Engine *engine, Step *step, GError **error)
 {
     if (!begin(engine, step, error))
@@ -346,5 +370,5 @@ bool step_transact(Engine *engine, Step *step, GError **error)
     file_runs(engine, step);
     renew(engine, step);
     plan_wake(engine, step, &claiming);
-    return turn_commit(turn, error);
+    return commit(engine, step, error);
 }

@@ -48,7 +48,7 @@ struct Engine {
     int64_t step_us;        /* how long it took */
     int64_t last_old_token; /* its own claims have higher ones */
     json_t *zone_prints;
-    bool has_more, awaits_leftovers, announced_drain, announced_lack_of_key;
+    bool has_more, awaits_leftovers, announced_drain, announced_lack_of_key, has_left;
 
     int64_t back_off_us;
     DulyTime retry_at; /* by our clock; 0 while the store answers */
@@ -64,6 +64,7 @@ typedef struct {
     json_t *zone_prints;
     DulyTime wake_at;
     bool renewed, filed, has_more;
+    bool is_new_tick, may_note_tick, has_left;
 } Step;
 
 void step_clear(Step *step);

@@ -14,6 +14,12 @@ struct Neighbours {
 
     /* Ends what a dead process left running. False means "not yet: ask again". */
     bool (*end_leftovers)(Neighbours *neighbours, int64_t process_id);
+
+    /* Only where all of the store's processes are neighbours, and else NULL: a note of when a tick
+     * last came to a node, which is kept beside the store and so costs no flush. 0 if there is
+     * none. */
+    bool (*note_tick)(Neighbours *neighbours, const char *node, DulyTime time);
+    DulyTime (*noted_tick)(Neighbours *neighbours, const char *node);
 };
 
 /* Whether this host has a sendmail and, unless `user` is NULL, an account of that name. */

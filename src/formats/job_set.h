@@ -1,6 +1,7 @@
 /* The jobs of one file, in whichever format it is written. */
 #pragma once
 
+#include "base/progress.h"
 #include "model/declarations.h"
 
 #define JOB_SET_MAX_BYTES (256 * 1024 * 1024)
@@ -35,6 +36,7 @@ typedef struct {
     const char *folder; /* absolute: what the file's relative paths start from */
     bool system;        /* a crontab has a user column, wherever it is */
     JobContext context; /* its declarations are those known already; the file's own come first */
+    Onlooker *progress; /* or NULL */
 } JobSource;
 
 /* Reads and checks a file's content. Never NULL: what is wrong is in `problems`. The only file

@@ -189,6 +189,7 @@ void job_set_builder_keep(JobSetBuilder *builder, const Job *job, int line)
     JobEntry *entry = g_new(JobEntry, 1);
     *entry = (JobEntry){g_strdup(job->name), json_to_text(job->definition), line};
     g_ptr_array_add(builder->set->jobs, entry);
+    progress_tell(builder->source->progress, "Reading", builder->set->jobs->len, 0);
 }
 
 /* A problem that shows its value keeps its mark if the line has that value word for word. */

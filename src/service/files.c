@@ -45,11 +45,12 @@ static GString *read_bytes(const char *path)
     return NULL;
 }
 
-JobSet *files_read(const char *path, bool system, const JobContext *context, bool *is_blank)
+JobSet *files_read(const char *path, bool system, const JobContext *context, Onlooker *progress,
+                   bool *is_blank)
 {
     g_autofree char *absolute = path_absolute(path);
     g_autofree char *folder = is_stream(path) ? g_get_current_dir() : g_path_get_dirname(absolute);
-    JobSource source = {path, folder, system, *context};
+    JobSource source = {path, folder, system, *context, progress};
     struct stat file;
     if (!is_stream(path) && stat(path, &file) == 0 && file.st_size > JOB_SET_MAX_BYTES)
         return job_set_too_large(&source);
@@ -101,9 +102,9 @@ json_t *files_apply(Service *service, const char *const *paths, const ApplyOptio
     json_int_t job_count = 0;
     for (; *paths; paths++) {
         bool is_blank = false;
-        g_autoptr(JobSet) set = options->text
-                                    ? read_text(*paths, options->text, &context)
-                                    : files_read(*paths, options->system, &context, &is_blank);
+        g_autoptr(JobSet) set = options->text ? read_text(*paths, options->text, &context)
+                                              : files_read(*paths, options->system, &context,
+                                                           service->progress, &is_blank);
         g_autoptr(json_t) views = saving_view_problems(set->problems);
         json_array_extend(problems, views);
         is_valid &= problems_count(set->problems, PROBLEM_ERROR) == 0;

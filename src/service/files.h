@@ -14,7 +14,8 @@ typedef struct {
 } ApplyOptions;
 
 /* "-" is standard input. What cannot be read is among the set's problems. */
-JobSet *files_read(const char *path, bool system, const JobContext *context, bool *is_blank);
+JobSet *files_read(const char *path, bool system, const JobContext *context, Onlooker *progress,
+                   bool *is_blank);
 
 /* Returns what jobs.apply does, with the files' own problems and their number of "jobs"; NULL only
  * if the store fails. */

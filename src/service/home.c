@@ -114,6 +114,34 @@ int home_take_lock(const Home *home, const char *name, int64_t patience_us, GErr
     return -1;
 }
 
+/* A node's name may be too long for a file's, or have a slash. */
+static char *name_tick_note(const char *node)
+{
+    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_MD5, node, -1);
+    return g_strconcat("tick-", digest, NULL);
+}
+
+static bool note_tick(Neighbours *neighbours, const char *node, DulyTime time)
+{
+    g_autofree char *name = name_tick_note(node);
+    int fd = home_open_file((Home *)neighbours, name, O_RDONLY | O_NONBLOCK, NULL);
+    if (fd < 0)
+        return false;
+    struct timespec moment = {time / DULY_SECOND, time % DULY_SECOND * 1000};
+    bool is_noted = futimens(fd, (struct timespec[]){moment, moment}) == 0;
+    close(fd);
+    return is_noted;
+}
+
+static DulyTime noted_tick(Neighbours *neighbours, const char *node)
+{
+    g_autofree char *name = name_tick_note(node);
+    g_autofree char *path = g_build_filename(((Home *)neighbours)->folder, name, NULL);
+    struct stat status;
+    return lstat(path, &status) == 0 ? status.st_mtime * DULY_SECOND + status.st_mtim.tv_nsec / 1000
+                                     : 0;
+}
+
 static Home *home_new(const char *folder, uid_t store_owner)
 {
     Home *home = g_new(Home, 1);
@@ -164,6 +192,8 @@ Home *home_locate_beside(const char *path, GError **error)
     g_autofree char *folder = g_strconcat(absolute, ".d", NULL);
     Home *home = home_new(folder, status.st_uid);
     home->neighbours.place = g_strdup("beside the store");
+    home->neighbours.note_tick = note_tick;
+    home->neighbours.noted_tick = noted_tick;
     return home;
 }
 

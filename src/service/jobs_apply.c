@@ -162,6 +162,8 @@ static void put_jobs(Applying *applying, const json_t *file)
         guint first = applying->problems->len;
         put_job(applying, file, job, record);
         place_problems(applying, first, file, (int)json_member_integer(job, "line"));
+        progress_tell(applying->request->service->progress, "Applying", i + 1,
+                      json_array_size(jobs));
     }
     if (applying->shows_difference)
         show_saved_jobs(applying, known_changes);
@@ -179,6 +181,8 @@ static void prune(Applying *applying, const json_t *file)
             g_ptr_array_add(finder.names, *name);
     while (finder.next < finder.names->len) {
         g_autoptr(JobRecord) record = finder_next(&finder);
+        progress_tell(applying->request->service->progress, "Removing", finder.next,
+                      finder.names->len);
         if (!record)
             continue;
         note_change(applying, "job", record->name, view_earlier(applying, record), NULL);

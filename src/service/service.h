@@ -2,6 +2,7 @@
  * and is one transaction; operations.c lists them. */
 #pragma once
 
+#include "base/progress.h"
 #include "service/home.h"
 #include "service/remote.h"
 
@@ -17,6 +18,7 @@ typedef struct {
     const char *const *allow_run_as, *const *deny_run_as;
 
     const char *followed_file; /* while a change of it is being applied */
+    Onlooker *progress;        /* of applying files, or NULL */
     bool is_embedded;          /* an application is asking, through the library */
     ino_t inode;               /* of a SQLite file; otherwise 0 */
 } Service;

@@ -74,7 +74,7 @@ static json_t *view_node(Turn *turn, const NodeRecord *node, const GPtrArray *pr
 json_t *nodes_list(const Request *request, GError **error G_GNUC_UNUSED)
 {
     Db *db = request->turn->db;
-    g_autoptr(GPtrArray) nodes = store_nodes_list(db);
+    g_autoptr(GPtrArray) nodes = turn_nodes(request->turn);
     g_autoptr(GPtrArray) processes = store_processes_list(db);
     g_autoptr(GPtrArray) claims = store_queue_claims(db);
     json_t *views = json_array();

@@ -179,6 +179,12 @@ StoreSize store_size(Db *db)
 /* Without a write-ahead log, what is committed is in the file itself, and is written only once. */
 static bool write_copy(Db *source, const char *path, GError **error)
 {
+    if (source->driver->copy_pages) {
+        source->driver->copy_pages(source, path);
+        if (source->failure)
+            g_propagate_error(error, g_error_copy(source->failure));
+        return !source->failure;
+    }
     g_autoptr(Db) target = open_new_store(path, error);
     if (!target)
         return false;

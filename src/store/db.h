@@ -79,6 +79,10 @@ typedef struct {
     /* For a quiet moment outside a transaction: does what would otherwise hold up a later commit.
      * May be NULL. */
     void (*tidy)(Db *db);
+
+    /* Within a transaction: writes what it sees into an empty SQLite file, page by page. May be
+     * NULL. */
+    void (*copy_pages)(Db *db, const char *path);
 } DbDriver;
 
 #define DB_DEFAULT_PATIENCE_US (30 * DULY_SECOND)

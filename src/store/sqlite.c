@@ -280,6 +280,25 @@ static char *name_holder(Db *db)
     return g_strv_length(parts) > 1 ? g_strconcat("pid ", parts[1], NULL) : NULL;
 }
 
+/* The copy needs no journal, since it is not used unless it is whole. It would inherit WAL mode. */
+static void copy_pages(Db *db, const char *path)
+{
+    static const char no_journal[] = "PRAGMA journal_mode = OFF";
+    sqlite3 *copy = NULL;
+    sqlite3_backup *backup = NULL;
+    if (sqlite3_open_v2(path, &copy, SQLITE_OPEN_READWRITE, NULL) == SQLITE_OK &&
+        sqlite3_exec(copy, no_journal, NULL, NULL, NULL) == SQLITE_OK)
+        backup = sqlite3_backup_init(copy, "main", ((Sqlite *)db)->connection, "main");
+    int result = backup ? sqlite3_backup_step(backup, -1) : sqlite3_errcode(copy);
+    sqlite3_backup_finish(backup);
+    if (result == SQLITE_DONE)
+        result = sqlite3_exec(copy, "SELECT 1 FROM duly_store; PRAGMA journal_mode = DELETE", NULL,
+                              NULL, NULL);
+    if (result != SQLITE_OK)
+        db_fail(db, DULY_ERROR_UNAVAILABLE, "%s: %s", path, sqlite3_errstr(result));
+    sqlite3_close(copy);
+}
+
 static void finalize(void *statement)
 {
     sqlite3_finalize(statement);
@@ -317,6 +336,7 @@ static const DbDriver DRIVER = {
     .close = close_connection,
     .name_holder = name_holder,
     .defer = defer,
+    .copy_pages = copy_pages,
 };
 
 static int abort_at_a_row(void *context G_GNUC_UNUSED, int count G_GNUC_UNUSED,
