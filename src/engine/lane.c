@@ -5,13 +5,17 @@
 
 static const char *const EXECUTOR_CODES[] = {"0", "1", "2"};
 
+/* By whether the job needs the key, and whether it is checked. */
+static const char *const NEEDS[2][2] = {{"", "check"}, {"key", "key check"}};
+
 char *lane_of_run(const Run *run, const Job *job)
 {
     const char *node = run->has_files ? run->node : run->target;
     g_autofree char *hosts = *node ? g_strdup("") : g_strjoinv(" ", (char **)job->hosts);
+    const char *needs =
+        NEEDS[job->uses[DECLARED_SECRET] != NULL][job->handler && job_has_precondition(job)];
     return g_strjoin("\t", job->group, job->kind, EXECUTOR_CODES[job->executor], node, hosts,
-                     job->handler ? job->handler : "", job->uses[DECLARED_SECRET] ? "key" : "",
-                     job->app_values, NULL);
+                     job->handler ? job->handler : "", needs, job->app_values, NULL);
 }
 
 Lane lane_of_job(const Job *job)
@@ -24,9 +28,16 @@ Lane lane_parse(const char *text)
 {
     char **parts = g_strsplit(text ? text : "", "\t", LANE_PARTS + 1);
     if (g_strv_length(parts) < LANE_PARTS)
-        return (Lane){"", "", EXECUTOR_ANY, "", "", "", false, "", parts};
-    return (Lane){parts[0], parts[1], parts[2][0] - '0',   parts[3],
-                  parts[4], parts[5], parts[6][0] != '\0', parts[7] ? parts[7] : "",
+        return (Lane){"", "", EXECUTOR_ANY, "", "", "", false, "", false, parts};
+    return (Lane){parts[0],
+                  parts[1],
+                  parts[2][0] - '0',
+                  parts[3],
+                  parts[4],
+                  parts[5],
+                  strstr(parts[6], "key") != NULL,
+                  parts[7] ? parts[7] : "",
+                  strstr(parts[6], "check") != NULL,
                   parts};
 }
 
@@ -57,7 +68,7 @@ bool lane_needs_app(const Lane *lane)
 static bool is_right_executor(const Lane *lane, const Process *process, const Settings *settings)
 {
     if (process->role == ROLE_WORKER)
-        return *lane->handler;
+        return *lane->handler && !lane->is_checked;
     if (lane_needs_app(lane))
         return process->role == ROLE_APP;
     return lane->executor == EXECUTOR_ANY || process->role == ROLE_SERVICE ||

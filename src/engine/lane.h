@@ -13,6 +13,7 @@ typedef struct {
     const char *handler; /* or "" */
     bool needs_key;      /* its job uses secrets */
     const char *values;  /* the application's that its job uses, separated by spaces */
+    bool is_checked;     /* a handler's job with a precondition, which no worker can check */
     char **parts;
 } Lane;
 

@@ -36,6 +36,8 @@ static char *describe_application(const Lane *lane)
                                : *lane->handler ? " and supplies"
                                                 : " that supplies",
                                *value);
+    if (lane->is_checked)
+        g_string_append(text, " (not a worker, which cannot check a precondition)");
     return g_string_free(text, FALSE);
 }
 

@@ -199,3 +199,9 @@ int64_t job_retry_delay_us(const Job *job, int failures)
         delay_us *= 2;
     return MIN(delay_us, job->retry.max_delay_us);
 }
+
+bool job_has_precondition(const Job *job)
+{
+    return job->precondition.command.line || job->precondition.command.argv ||
+           job->precondition.query;
+}

@@ -228,6 +228,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Job, job_unref)
 /* How long to wait after the failure of attempt number `failures`: doubling, up to the cap. */
 int64_t job_retry_delay_us(const Job *job, int failures);
 
+bool job_has_precondition(const Job *job);
+
 /* Whether `name` may name a job, a group or a calendar. */
 bool job_name_check(const char *name, GError **error);
 

@@ -39,7 +39,8 @@ bool worker_call_begin(Turn *turn, Call *call, Keyring *keyring)
 {
     const Job *job = call->job;
     g_autoptr(GError) error = NULL;
-    if (job->precondition.command.line || job->precondition.command.argv || job->precondition.query)
+    /* Only a run that was queued in a store of format 1 has a lane that does not say so. */
+    if (job_has_precondition(job))
         error_set(
             &error, DULY_ERROR_INVALID,
             "A worker cannot check a precondition; have the handler check it, or use `after`");

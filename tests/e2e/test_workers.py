@@ -7,6 +7,7 @@ import sqlite3
 
 from api import Api
 from harness import ABANDONED, wait_for
+from test_embedding import Shop
 
 
 class Worker:
@@ -166,8 +167,8 @@ def test_a_poll_whose_client_has_gone_claims_nothing(api):
 def test_slots_limits_locks_and_hosts_hold(api):
     api.duly.apply(**{name: {"handler": "greet"} for name in "abc"},
                    **{name: {"handler": "greet", "group": "other", "locks": ["x"], "hosts": ["gpu"]}
-                      for name in "de"}, checked={"handler": "check", "precondition": "true"})
-    for name in [*"abcde", "checked"]:
+                      for name in "de"})
+    for name in "abcde":
         start(api, name)
     plain = Worker(api, slots=2)
     [first] = plain.poll(limit=1)["calls"]
@@ -179,8 +180,20 @@ def test_slots_limits_locks_and_hosts_hold(api):
     assert tagged.take()["job"] == "d"
     assert api("DELETE", tagged.path, role="worker").body == {"abandoned": 1}
     tagged.poll(status=404)
-    assert Worker(api, "three", ["check"]).poll(wait_s=0)["calls"] == []
-    assert "precondition" in api.duly.runs("checked", "failed")[0]["message"]
+
+
+def test_a_job_with_a_precondition_is_left_to_an_application(api):
+    duly = api.duly
+    duly.apply(job={"handler": {"name": "expire-carts", "args": {"days": 1}},
+                    "precondition": "touch checked"})
+    start(api)
+    assert Worker(api, handlers=["expire-carts"]).poll(wait_s=0)["calls"] == []
+    cause = "not a worker, which cannot check a precondition"
+    assert cause in duly("why", "job").stdout and cause in duly("status", status=None).stdout
+    shop = Shop(duly)
+    wait_for(lambda: shop.visit() and duly.runs("job", "succeeded"))
+    assert (duly.folder / "checked").exists()
+    shop.process.stop()
 
 
 def test_a_silent_workers_run_is_given_up_and_its_late_result_is_fenced(api):
