@@ -31,6 +31,8 @@ static void print_triggers(const json_t *triggers)
     for (size_t i = 0; i < json_array_size(snippets); i++)
         fprintf(stderr, "\n%s:\n%s", json_member_text(json_array_get(snippets, i), "title"),
                 json_member_text(json_array_get(snippets, i), "text"));
+    if (!json_member_is_true(triggers, "enabled"))
+        fputs("\nPage triggers start nothing while app.interval is 0.\n", stderr);
 }
 
 /* Standard output has the token and nothing else, for $(...). */

@@ -97,10 +97,11 @@ json_t *triggers_view(const Request *request, const char *secret)
                               json_pack("{ss ss ss so}", "name", SNIPPETS[i].name, "title",
                                         SNIPPETS[i].title, "language", SNIPPETS[i].language, "text",
                                         fill(SNIPPETS[i].text, parameters)));
-    return json_pack("{so so sb so so}", "url", json_text(url), "pixel_url", json_text(pixel_url),
-                     "pixel_enabled", request->turn->catalog->settings.trigger_pixel,
-                     "last_tick_at", json_time(triggers_last_tick_at(request->turn)), "snippets",
-                     snippets);
+    const Settings *settings = &request->turn->catalog->settings;
+    return json_pack("{sb so so sb so so}", "enabled", settings->app_interval_us != INTERVAL_OFF,
+                     "url", json_text(url), "pixel_url", json_text(pixel_url), "pixel_enabled",
+                     settings->trigger_pixel, "last_tick_at",
+                     json_time(triggers_last_tick_at(request->turn)), "snippets", snippets);
 }
 
 json_t *triggers_show(const Request *request, GError **error G_GNUC_UNUSED)

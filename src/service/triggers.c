@@ -87,6 +87,8 @@ static bool has_work(Turn *turn)
 
 static Need need_of(Turn *turn)
 {
+    if (turn->catalog->settings.app_interval_us == INTERVAL_OFF)
+        return NEED_NONE;
     int64_t interval_us = MAX(turn->catalog->settings.app_interval_us, DULY_SECOND);
     g_autoptr(json_t) stamps = store_settings_list(turn->db, SECTION_TRIGGER);
     if (is_recent(turn, read_stamp(stamps, WORKED_AT), interval_us))

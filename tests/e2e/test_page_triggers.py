@@ -142,7 +142,7 @@ def test_the_image_is_off_at_first_and_never_cached(api):
 
 
 def test_a_crowd_of_requests_starts_one_tick_and_none_waits_for_it(duly):
-    configure(duly, app_interval=0, tick_budget="1h", tick_max_jobs=1)
+    configure(duly, app_interval="exact", tick_budget="1h", tick_max_jobs=1)
     duly.apply(held=HELD | {"overlap": "allow"})
     for _ in range(3):
         duly("run", "held")
@@ -172,6 +172,18 @@ def test_work_starts_at_most_once_in_an_interval_and_looking_does_not_count(duly
     with contextlib.closing(sqlite3.connect(duly.store)) as store, store:
         store.execute("UPDATE setting SET value = value + 86400000000 WHERE section = 'trigger'")
     assert duly.json("tick", "--page")["started"] == 1
+
+
+def test_an_interval_of_0_turns_the_triggers_off(duly):
+    configure(duly, app_interval=0, trigger_pixel="on")
+    duly.apply(quick=QUICK)
+    duly("run", "quick")
+    made = duly("token", "create", "pages", "--role", "tick")
+    assert "start nothing while app.interval is 0" in made.stderr
+    assert cgi(duly, "/tick/" + made.stdout.strip())[::2] == (200, b"")
+    assert cgi(duly, "/tick.gif")[0] == 200
+    assert duly.json("tick", "--page")["started"] == 0
+    assert duly.json("tick")["started"] == 1
 
 
 def test_sampling_acts_on_one_request_in_so_many(duly):

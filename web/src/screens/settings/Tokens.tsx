@@ -28,6 +28,7 @@ export interface Token {
 }
 
 export interface TriggerTexts {
+  enabled: boolean;
   url: string;
   pixel_url: string;
   pixel_enabled: boolean;

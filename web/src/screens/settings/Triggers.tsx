@@ -1,5 +1,5 @@
 import { useApi } from '../../api';
-import { Ago, Loaded } from '../../ui';
+import { Ago, Loaded, Notice } from '../../ui';
 import { Panel } from './Panel';
 import { Snippet } from './parts';
 import { SettingsCard, WithSettings } from './SettingsCard';
@@ -34,6 +34,11 @@ export function Triggers() {
   const triggers = useApi<TriggerTexts>('/triggers');
   return (
     <>
+      {triggers.data?.enabled === false && (
+        <Notice tone="warn">
+          Requests start nothing while <code>app.interval</code> is 0.
+        </Notice>
+      )}
       <TokenList
         only="tick"
         title="Trigger URLs"

@@ -45,7 +45,7 @@ export const WORDING = {
   },
   'app.interval': {
     label: 'How often an application checks',
-    hint: `${INTERVAL} Page triggers keep to it too.`,
+    hint: `${INTERVAL} Page triggers keep to it too, and stop at 0.`,
   },
   'tick.budget': {
     label: 'Time for starting work',
