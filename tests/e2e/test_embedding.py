@@ -3,6 +3,7 @@
 import os
 import re
 import subprocess
+import time
 import urllib.request
 from pathlib import Path
 
@@ -86,6 +87,20 @@ def test_an_application_and_a_service_share_a_store(any_duly):
     assert len(set(due_times)) == len(due_times)
     ran = [run for run in duly.runs(state="succeeded") if run["job"] != "expire-carts"]
     assert sorted(f"{run['job']} {run['due_at']}" for run in ran) == sorted(due_times)
+
+
+@pytest.mark.parametrize("mode, state", [("request", "succeeded"), ("timer", "missed")])
+def test_in_request_mode_nothing_is_too_late_unless_the_job_says_so(duly, mode, state):
+    due = time.gmtime(time.time() - 7200)
+    daily = {"schedule": f"{due.tm_min} {due.tm_hour} * * *", "timezone": "UTC", "command": "true"}
+    jobs = {"patient": daily, "strict": daily | {"grace": "10m"}}
+    duly("apply", duly.write("jobs.yaml", {"jobs": jobs}), wrapper=["faketime", "-f", "-3h"],
+         env={"DONT_FAKE_MONOTONIC": 1})
+    configure(duly, app_mode=mode)
+    shop = Shop(duly)
+    wait_for(lambda: shop.visit() and duly.runs("strict"))
+    shop.process.stop()
+    assert [duly.states(job) for job in jobs] == [[state], ["missed"]]
 
 
 def test_an_idle_application_rides_out_a_restart_of_its_server(duly_on_postgres):
