@@ -55,6 +55,8 @@ static const Option USER_OPTIONS[] = {{"role", OPTION_TEXT, "ROLE", ROLE_HELP}, 
 static const Option TOKEN_OPTIONS[] = {
     {"role", OPTION_TEXT, "ROLE", ROLE_HELP "; or tick or worker, which can do nothing else"},
     {"expires", OPTION_TEXT, "DURATION", "How long the token works (default: never expires)"},
+    {"handler", OPTION_TEXTS, "NAME",
+     "Let a worker offer only this handler or glob; may be repeated"},
     {NULL},
 };
 

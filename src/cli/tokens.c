@@ -6,7 +6,12 @@
 static void add_row(Cli *cli, Table *table, const json_t *token)
 {
     table_add(table, PLAIN, json_member_text(token, "name"));
-    table_add(table, PLAIN, json_member_text(token, "role"));
+    const json_t *handlers = json_object_get(token, "handlers");
+    g_autoptr(GString) role = g_string_new(json_member_text(token, "role"));
+    for (size_t i = 0; i < json_array_size(handlers); i++)
+        g_string_append_printf(role, "%s%s", i ? ", " : " for ",
+                               json_string_value(json_array_get(handlers, i)));
+    table_add(table, PLAIN, role->str);
     table_add(table, PLAIN, present_time(cli, token, "last_used_at").text);
     table_add(table, json_member_is_true(token, "expired") ? RED : PLAIN,
               present_time(cli, token, "expires_at").text);
@@ -42,8 +47,9 @@ static ExitStatus create(Cli *cli)
         return cli_usage_error(cli, MESSAGE_ROLE_IS_MISSING "; or --role tick or --role worker");
     g_autoptr(json_t) token =
         cli_call(cli, "tokens.create",
-                 json_pack("{so so so*}", "name", json_text(cli->arguments[1]), "role",
-                           cli_value(cli, "role"), "expires", cli_value(cli, "expires")));
+                 json_pack("{so so so* so*}", "name", json_text(cli->arguments[1]), "role",
+                           cli_value(cli, "role"), "expires", cli_value(cli, "expires"), "handlers",
+                           cli_value(cli, "handler")));
     if (!token)
         return cli->failure;
     if (cli->json)

@@ -41,6 +41,7 @@ typedef struct {
     char name[IDENTITY_MAX_NAME + 1]; /* for messages, owners and the audit log */
     Role role;
     int64_t session_id;                     /* 0 unless a session was shown */
+    int64_t token_id;                       /* 0 unless a token was shown */
     char address[IDENTITY_MAX_ADDRESS + 1]; /* the client's; empty for a local process */
 } Identity;
 

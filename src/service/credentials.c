@@ -80,6 +80,7 @@ static bool check(Db *db, CredentialKind kind, const char *secret, Identity *ide
                credential->name);
     identity->role = MAX(text_index(credential->role, ROLE_NAMES), ROLE_UNDECLARED);
     identity->session_id = is_token ? 0 : credential->id;
+    identity->token_id = is_token ? credential->id : 0;
     if (ABS(now - credential->used_at) >= USE_PRECISION_US)
         note_use(db, credential);
     return true;

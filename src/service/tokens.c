@@ -1,16 +1,29 @@
 /* Tokens, with which programs use the API. */
 #include "base/duration.h"
 #include "service/credentials.h"
+#include "service/workers.h"
 
 #define TOKENS_MAX 1000
+#define TOKEN_MAX_HANDLERS 100
+
+static json_t *view_handlers(const Credential *token)
+{
+    if (!token->handlers)
+        return json_null();
+    json_t *list = json_array();
+    g_auto(GStrv) globs = g_strsplit(token->handlers, "\n", -1);
+    for (char **glob = globs; *glob; glob++)
+        json_array_append_new(list, json_text(*glob));
+    return list;
+}
 
 static json_t *view_token(const Credential *token, DulyTime now)
 {
-    return json_pack("{so so so so so so sb}", "name", json_text(token->name), "role",
-                     json_text(token->role), "creator", json_text(token->creator), "created_at",
-                     json_time(token->created_at), "last_used_at", json_time(token->used_at),
-                     "expires_at", json_time(token->expires_at), "expired",
-                     token->expires_at <= now);
+    return json_pack("{so so so so so so so sb}", "name", json_text(token->name), "role",
+                     json_text(token->role), "handlers", view_handlers(token), "creator",
+                     json_text(token->creator), "created_at", json_time(token->created_at),
+                     "last_used_at", json_time(token->used_at), "expires_at",
+                     json_time(token->expires_at), "expired", token->expires_at <= now);
 }
 
 json_t *tokens_list(const Request *request, GError **error G_GNUC_UNUSED)
@@ -51,6 +64,26 @@ static bool read_expiry(const Request *request, DulyTime *expires_at, GError **e
            error_set(error, DULY_ERROR_INVALID, "--expires: give a duration above 0, or never");
 }
 
+static bool read_handlers(const Request *request, const char *role, char **joined, GError **error)
+{
+    const json_t *list = json_object_get(request->input, "handlers");
+    const char *globs[TOKEN_MAX_HANDLERS + 1] = {NULL};
+    if (!json_is_array(list))
+        return true;
+    if (!g_str_equal(role, ROLE_NAMES[ROLE_WORKER_TOKEN]))
+        return error_set(error, DULY_ERROR_INVALID, "only a worker's token is limited to handlers");
+    if (json_array_size(list) == 0 || json_array_size(list) > TOKEN_MAX_HANDLERS)
+        return error_set(error, DULY_ERROR_INVALID, "a token is limited to 1 to %d handlers",
+                         TOKEN_MAX_HANDLERS);
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        globs[i] = json_string_value(json_array_get(list, i));
+        if (!worker_check_handler_name(globs[i], i, error))
+            return false;
+    }
+    *joined = g_strjoinv("\n", (char **)globs);
+    return true;
+}
+
 /* The only result that has the "token" itself. */
 json_t *tokens_create(const Request *request, GError **error)
 {
@@ -60,9 +93,12 @@ json_t *tokens_create(const Request *request, GError **error)
                         .role = (char *)request_role(request, true, error),
                         .creator = (char *)request->identity->name,
                         .created_at = turn->now};
+    g_autofree char *handlers = NULL;
     if (!token.role || !read_expiry(request, &token.expires_at, error) ||
+        !read_handlers(request, token.role, &handlers, error) ||
         !check_new_name(turn->db, token.name, error))
         return NULL;
+    token.handlers = handlers;
     g_autofree char *secret = credential_issue(turn, token);
     json_t *view = view_token(&token, turn->now);
     json_object_set_new(view, "token", json_string(secret));

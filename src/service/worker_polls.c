@@ -53,7 +53,8 @@ static bool poll_begin(Poll *poll, const Request *request, GError **error)
     poll->worker->lacks_key = fingerprint && !keyring_has(poll->keyring, fingerprint, NULL);
     poll->worker->draining |= json_member_is_true(request->input, "draining");
     store_offers_fill(turn->db, poll->worker);
-    return true;
+    /* A token that is made anew under its name keeps its workers, and may be narrower. */
+    return worker_check_offer(request, poll->worker, error);
 }
 
 /* How many more calls it takes now. */

@@ -4,6 +4,7 @@
 #include "engine/presence.h"
 #include "engine/recover.h"
 #include "service/node.h"
+#include "store/credentials.h"
 #include "store/offers.h"
 #include "store/worker_calls.h"
 
@@ -55,14 +56,45 @@ Keyring *worker_keyring_new(const Request *request)
     return keyring_new(home->folder, home->store_owner);
 }
 
+bool worker_check_handler_name(const char *name, size_t index, GError **error)
+{
+    return (strlen(name) <= JOB_MAX_LABEL &&
+            g_regex_match_simple("^(?=.*\\S)\\P{Cc}+\\z", name, 0, 0)) ||
+           error_set(error, DULY_ERROR_INVALID,
+                     "handlers[%zu]: a name is one line of at most %d bytes", index, JOB_MAX_LABEL);
+}
+
+static bool matches_any(char *const *globs, const char *name)
+{
+    while (*globs && !g_pattern_match_simple(*globs, name))
+        globs++;
+    return *globs;
+}
+
+bool worker_check_offer(const Request *request, const Process *worker, GError **error)
+{
+    int64_t token_id = request->identity->token_id;
+    if (!token_id)
+        return true;
+    g_autoptr(Credential) token = store_credentials_find_by_id(request->turn->db, token_id);
+    if (!token)
+        return error_set(error, DULY_ERROR_UNAUTHENTICATED, "the token has been revoked");
+    g_auto(GStrv) globs = token->handlers ? g_strsplit(token->handlers, "\n", -1) : NULL;
+    const char *name;
+    json_t *description;
+    json_object_foreach(worker->offer.handlers, name, description)
+        if (globs && !matches_any(globs, name))
+            return error_set(error, DULY_ERROR_FORBIDDEN, "%s may not offer the handler \"%s\"",
+                             request->identity->name, name);
+    return true;
+}
+
 static bool add_handler(json_t *handlers, const json_t *handler, GError **error)
 {
     const char *name = json_member_text(handler, "name");
     const char *description = json_member_text(handler, "description");
-    if (strlen(name) > JOB_MAX_LABEL || !g_regex_match_simple("^(?=.*\\S)\\P{Cc}+\\z", name, 0, 0))
-        return error_set(error, DULY_ERROR_INVALID,
-                         "handlers[%zu]: a name is one line of at most %d bytes",
-                         json_object_size(handlers), JOB_MAX_LABEL);
+    if (!worker_check_handler_name(name, json_object_size(handlers), error))
+        return false;
     if (json_object_get(handlers, name))
         return error_set(error, DULY_ERROR_INVALID, "the handler \"%s\" is given twice", name);
     if (description && strlen(description) > OFFER_MAX_DESCRIPTION)
@@ -142,7 +174,8 @@ json_t *workers_register(const Request *request, GError **error)
                                 .pid = json_member_integer(request->input, "pid"),
                                 .started_at = turn->now,
                                 .seen_at = turn->now});
-    if (!read_worker(request->input, worker, error) || !make_room(turn, worker, error))
+    if (!read_worker(request->input, worker, error) ||
+        !worker_check_offer(request, worker, error) || !make_room(turn, worker, error))
         return NULL;
     uint64_t random = 0;
     if (getrandom(&random, sizeof random, 0) != sizeof random) {

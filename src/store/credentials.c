@@ -12,7 +12,8 @@ static const char *const KIND_NAMES[] = {"token", "session", "link", NULL};
     X(creator, creator, AS_TEXT)                                                                   \
     X(created_at, created_at, AS_INTEGER)                                                          \
     X(used_at, used_at, AS_INTEGER)                                                                \
-    X(expires_at, expires_at, AS_INTEGER)
+    X(expires_at, expires_at, AS_INTEGER)                                                          \
+    X(handlers, handlers, AS_TEXT)
 
 #define CREDENTIAL_SQL "id" CREDENTIAL_COLUMNS(COLUMN_SQL)
 #define SELECT_CREDENTIALS "SELECT " CREDENTIAL_SQL " FROM credential "
@@ -53,7 +54,7 @@ void store_credentials_add(Db *db, const Credential *credential)
 {
     columns_write(db, &CREDENTIALS,
                   "INSERT INTO credential (" CREDENTIAL_SQL ")"
-                  " VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)",
+                  " VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)",
                   credential);
 }
 

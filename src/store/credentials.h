@@ -13,9 +13,10 @@ typedef struct {
     int64_t id;
     CredentialKind kind;
     char *hash;
-    char *name;    /* a token's own; otherwise the account's address, or "" for the first link */
-    char *role;    /* of a token or a session */
-    char *creator; /* who made it; for a session, the client's address */
+    char *name;     /* a token's own; otherwise the account's address, or "" for the first link */
+    char *role;     /* of a token or a session */
+    char *creator;  /* who made it; for a session, the client's address */
+    char *handlers; /* globs of all that a worker's token may offer, one a line; NULL for any */
     DulyTime created_at, used_at, expires_at;
 } Credential;
 

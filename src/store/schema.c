@@ -175,6 +175,7 @@ static const char VERSION_2[] =
     "ALTER TABLE expectation ADD COLUMN was_unmet INTEGER NOT NULL DEFAULT 1;"
     "CREATE INDEX run_behind ON run (job) WHERE stage = 'behind_run';"
     "ALTER TABLE process ADD COLUMN offer_id INTEGER NOT NULL DEFAULT 0;"
+    "ALTER TABLE credential ADD COLUMN handlers TEXT;"
     "CREATE TABLE worker_call ("
     "  run_id INTEGER PRIMARY KEY, started_at INTEGER NOT NULL, last_report INTEGER NOT NULL,"
     "  is_received INTEGER NOT NULL);"

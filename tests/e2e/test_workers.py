@@ -240,6 +240,29 @@ def test_a_worker_is_its_tokens_own_and_bad_offers_are_refused(api):
     assert "not viewer" in api.duly.refuses("user", "add", "a@example.org", "--role", "worker")
 
 
+def test_a_token_that_is_limited_to_handlers_gets_no_other_jobs(any_api):
+    api, duly = any_api, any_api.duly
+    duly.apply(job={"handler": "pay", "as": {"user": "ann", "password": "hunter2-hunter2"}})
+    start(api)
+    earlier = Worker(api, handlers=["pay"])
+    duly("token", "revoke", "worker")
+    create = "token", "create", "worker", "--role"
+    assert "only a worker's" in duly.refuses(*create, "admin", "--handler", "greet")
+    assert "one line" in duly.refuses(*create, "worker", "--handler", "a\nb")
+    api("POST", "/tokens", {"name": "none", "role": "worker", "handlers": []}, 400)
+    made = duly.json(*create, "worker", "--handler", "greet", "--handler", "export-*")
+    api.tokens["worker"] = made["token"]
+    assert "worker for greet, export-*" in duly("token", "list").stdout
+
+    earlier.poll(status=403)
+    for name in "pay", "greeter", "*":
+        offer = {"name": "w", "handlers": [{"name": "greet"}, {"name": name}]}
+        refusal = api("POST", "/workers", offer, 403, role="worker").body["detail"]
+        assert f'may not offer the handler "{name}"' in refusal
+    assert Worker(api, handlers=["greet", "export-all"]).poll(wait_s=0)["calls"] == []
+    assert duly.states("job") == ["queued"]
+
+
 def test_handlers_check_why_and_status_say_what_nobody_offers(any_api):
     api, duly = any_api, any_api.duly
     duly.apply(job={"handler": "greet"}, typo={"handler": "great"})

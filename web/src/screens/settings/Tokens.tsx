@@ -21,6 +21,7 @@ import { roleOptions, ROLES, type TokenRole } from './roles';
 export interface Token {
   name: string;
   role: TokenRole;
+  handlers: string[] | null;
   creator: string;
   last_used_at: Timestamp | null;
   expires_at: Timestamp | null;
@@ -85,6 +86,8 @@ function TokenDialog({
   const [name, setName] = useState('');
   const [role, setRole] = useState(only ?? 'viewer');
   const [expires, setExpires] = useState('never');
+  const [names, setNames] = useState('');
+  const handlers = role === 'worker' && names.trim() ? names.trim().split(/\s*,\s*/) : undefined;
   const [made, setMade] = useState<NewToken>();
   if (made) return <Secret token={made} onClose={onClose} />;
   return (
@@ -93,7 +96,9 @@ function TokenDialog({
         submit="Create"
         onCancel={onClose}
         action={async () =>
-          setMade(await api.post<NewToken>('/tokens', { name: name.trim(), role, expires }))
+          setMade(
+            await api.post<NewToken>('/tokens', { name: name.trim(), role, expires, handlers }),
+          )
         }
       >
         <TextField
@@ -110,6 +115,15 @@ function TokenDialog({
             options={roleOptions('viewer', 'operator', 'admin', 'worker', 'tick')}
             value={role}
             onChange={setRole}
+          />
+        )}
+        {role === 'worker' && (
+          <TextField
+            label="Handlers"
+            mono
+            hint="The only names that it may offer, such as “export-*, clean-up”. Without any, it can get every handler job’s arguments and password."
+            value={names}
+            onChange={setNames}
           />
         )}
         <Select label="Expires" options={LIVES} value={expires} onChange={setExpires} />
@@ -164,7 +178,11 @@ export function TokenList({ title, about, noun, only, whenEmpty }: TokenListProp
             }
             columns={[
               { title: 'Name', cell: ({ name }) => <span class="name">{name}</span> },
-              !only && { title: 'Role', cell: ({ role }) => ROLES[role].label },
+              !only && {
+                title: 'Role',
+                cell: ({ role, handlers }) =>
+                  ROLES[role].label + (handlers ? ` for ${handlers.join(', ')}` : ''),
+              },
               { title: 'Made by', cell: ({ creator }) => creator },
               { title: 'Last used', cell: ({ last_used_at }) => <Ago at={last_used_at} /> },
               { title: 'Expires', cell: (token) => <Expiry token={token} /> },
