@@ -1,6 +1,7 @@
 #include "service/service.h"
 
 #include "base/path.h"
+#include "engine/presence.h"
 #include "notify/sendmail.h"
 #include "service/built_in.h"
 #include "store/postgres.h"
@@ -66,6 +67,22 @@ static bool connect_to(Service *service, const char *store, GError **error)
     return service->scheduler.db && (!is_lasting(service) || home_make(service->home, error));
 }
 
+/* After an upgrade, an older process could not store how its runs ended. */
+static void spare_older_processes(Db *db, DulyTime now, void *neighbours)
+{
+    Turn turn = {.now = now, .neighbours = neighbours};
+    g_autoptr(GPtrArray) processes = store_processes_list_briefly(db);
+    for (guint i = 0; i < processes->len; i++) {
+        const Process *process = processes->pdata[i];
+        if (process->role != ROLE_WORKER && process_is_live(&turn, process))
+            db_fail(db, DULY_ERROR_CONFLICT,
+                    "an older Duly is working on it, as process %" G_GINT64_FORMAT
+                    " on %s. Stop or "
+                    "restart that first. One that died on another host counts for %d s",
+                    process->pid, process->node, (int)(SILENCE_OF_THE_ABSENT_US / DULY_SECOND));
+    }
+}
+
 static Service *open_at(const char *store, GError **error)
 {
     static Neighbours nobody = {.place = ""};
@@ -78,7 +95,8 @@ static Service *open_at(const char *store, GError **error)
         return NULL;
     service->scheduler.neighbours = service->home ? &service->home->neighbours : &nobody;
     g_autofree char *timezone = zones_host_name(service->scheduler.catalog->zones);
-    bool is_ready = schema_migrate(service->scheduler.db, timezone, error) &&
+    bool is_ready = schema_migrate_guarded(service->scheduler.db, timezone, spare_older_processes,
+                                           service->scheduler.neighbours, error) &&
                     (!is_lasting(service) || built_in_install(&service->scheduler, error));
     return is_ready ? g_steal_pointer(&service) : NULL;
 }

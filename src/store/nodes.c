@@ -55,6 +55,21 @@ GPtrArray *store_processes_list(Db *db)
         db, &PROCESS, "SELECT " PROCESS_SQL " FROM process ORDER BY started_at, id", DB_NO_ARGS);
 }
 
+GPtrArray *store_processes_list_briefly(Db *db)
+{
+    static const Column columns[] = {
+        {offsetof(Process, id), AS_INTEGER},
+        {offsetof(Process, node), AS_TEXT},
+        {offsetof(Process, role), AS_NAME(PROCESS_ROLE_NAMES)},
+        {offsetof(Process, place), AS_TEXT},
+        {offsetof(Process, pid), AS_INTEGER},
+        {offsetof(Process, seen_at), AS_INTEGER},
+    };
+    static const RecordType type = RECORD_TYPE(Process, columns, process_free);
+    return columns_select(db, &type, "SELECT id, node, role, place, pid, seen_at FROM process",
+                          DB_NO_ARGS);
+}
+
 Process *store_processes_find(Db *db, int64_t id)
 {
     return columns_select_one(db, &PROCESS, "SELECT " PROCESS_SQL " FROM process WHERE id = $1",

@@ -42,6 +42,9 @@ void process_free(Process *process);
 /* An array that owns its Process, oldest first. */
 GPtrArray *store_processes_list(Db *db);
 
+/* Likewise from a store of any format, with only id, node, role, place, pid and seen_at. */
+GPtrArray *store_processes_list_briefly(Db *db);
+
 /* Or NULL. */
 Process *store_processes_find(Db *db, int64_t id);
 

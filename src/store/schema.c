@@ -210,7 +210,8 @@ void schema_check_version(Db *db, int64_t version)
                 version, schema_version());
 }
 
-static bool take_steps(Db *db, const char *timezone, GError **error)
+static bool take_steps(Db *db, const char *timezone, SchemaGuard *guard, void *context,
+                       GError **error)
 {
     DulyTime now;
     if (!db_begin(db, DB_WRITE, &now, error))
@@ -218,6 +219,8 @@ static bool take_steps(Db *db, const char *timezone, GError **error)
     int64_t version = stored_version(db);
     if (version == schema_version())
         return db_commit(db, false, error);
+    if (guard && version > 0 && !db->failure)
+        guard(db, now, context);
     for (int64_t step = version; step < schema_version() && !db->failure; step++)
         db->driver->define(db, STEPS[step]);
     if (db->driver->finish_schema && !db->failure)
@@ -232,13 +235,19 @@ static bool take_steps(Db *db, const char *timezone, GError **error)
 
 bool schema_migrate(Db *db, const char *timezone, GError **error)
 {
+    return schema_migrate_guarded(db, timezone, NULL, NULL, error);
+}
+
+bool schema_migrate_guarded(Db *db, const char *timezone, SchemaGuard *guard, void *context,
+                            GError **error)
+{
     DulyTime now;
     if (!db_begin(db, DB_READ, &now, error))
         return false;
     int64_t version = stored_version(db);
     if (!db_commit(db, false, error))
         return false;
-    if (version == schema_version() || take_steps(db, timezone, error))
+    if (version == schema_version() || take_steps(db, timezone, guard, context, error))
         return true;
     if (version > 0)
         g_prefix_error(error, "cannot upgrade the store from format %" G_GINT64_FORMAT ": ",
