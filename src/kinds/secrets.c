@@ -39,6 +39,7 @@ bool secrets_resolve(Call *call, Keyring *keyring, GError **error)
 {
     const char *name = NULL;
     json_t *value = NULL;
+    call_conceal(call, call->job->as.password.text);
     json_object_foreach(call->job->uses[DECLARED_SECRET], name, value)
         if (!resolve(call, keyring, name, error))
             return false;

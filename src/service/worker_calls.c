@@ -130,7 +130,6 @@ static bool conceal_secrets(const Request *request, Call *call, GError **error)
 {
     g_autoptr(Keyring) keyring = worker_keyring_new(request);
     g_autoptr(GError) failure = NULL;
-    call_conceal(call, call->job->as.password.text);
     if (secrets_resolve(call, keyring, &failure) || failure->code == DULY_ERROR_NOT_FOUND)
         return true;
     return error_set(error, DULY_ERROR_UNAVAILABLE, "%s", failure->message);

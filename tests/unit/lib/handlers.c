@@ -103,6 +103,16 @@ static void a_failure_is_retried_and_a_refusal_is_not(App *app)
     g_assert_cmpstr(log, ==, "***\n");
 }
 
+static void a_password_that_is_written_out_is_masked_too(App *app)
+{
+    offer(app, log_in);
+    int64_t id =
+        app_queue(app, "job", "handler: {name: it}, as: {user: ann, password: correct horse}");
+    tick(app, 1);
+    g_autofree char *log = app_log(app, id);
+    g_assert_cmpstr(log, ==, "***\n");
+}
+
 static bool lose_cursor(DulyRun *run, void *app G_GNUC_UNUSED)
 {
     duly_run_continue(run, "\xff");
@@ -234,6 +244,7 @@ int main(int argc, char **argv)
     APP_TEST(a_handler_is_told_about_its_run);
     APP_TEST(a_handler_asks_and_then_works_in_chunks_within_the_limits_of_a_tick);
     APP_TEST(a_failure_is_retried_and_a_refusal_is_not);
+    APP_TEST(a_password_that_is_written_out_is_masked_too);
     APP_TEST(a_cursor_that_cannot_be_kept_fails_the_run);
     APP_TEST(a_handler_sees_a_cancellation_a_timeout_and_a_stop);
     APP_TEST(a_handler_may_trigger_a_run_but_not_wait_for_itself);
