@@ -12,6 +12,7 @@ typedef struct {
     const char *at;
     GString *open; /* innermost last: one of " ' ` ( # and, for arithmetic, + */
     bool awaits_document, is_in_document;
+    bool is_lost; /* in syntax whose quoting only a whole parser could follow */
 } Shell;
 
 typedef struct {
@@ -38,12 +39,25 @@ static char opened_by(const char *at, bool is_first, char inside)
     return *at == '`' || (inside != '"' && strchr("\"'", *at)) ? *at : '\0';
 }
 
+/* The ")" after a pattern of `case` ends no substitution, and in $'...' a quote can be escaped. */
+static bool misleads(const Shell *shell, const char *at)
+{
+    if (*at == '$' && at[1] == '\'' && innermost(shell) != '"') {
+        const char *end = strchr(at + 2, '\'');
+        return end && end[-1] == '\\';
+    }
+    return innermost(shell) == '(' && strchr(shell->open->str, '"') &&
+           strchr(" \t\n;&|(", at[-1]) && g_str_has_prefix(at, "case") &&
+           g_ascii_isspace(at[strlen("case")]);
+}
+
 static void read_shell_character(Shell *shell, bool is_first)
 {
     const char *at = shell->at++;
     char inside = innermost(shell);
     char closer = inside == '#' ? '\n' : inside == '(' || inside == '+' ? ')' : inside;
     shell->is_in_document |= shell->awaits_document && *at == '\n';
+    shell->is_lost |= inside != '\'' && inside != '#' && misleads(shell, at);
     if (*at == closer) {
         g_string_truncate(shell->open, shell->open->len - 1);
     } else if (inside == '\'' || inside == '#') {
@@ -69,6 +83,8 @@ static const char *add_for_shell(Place *place)
         return "follows a backslash; for the text itself, write \"$$\" in the place of \"\\$\"";
     if (shell->is_in_document || innermost(shell) == '+')
         return "cannot stand in arithmetic, or in or after a here-document; pass it through `env`";
+    if (shell->is_lost)
+        return "cannot stand after \"$(case ...)\" or $'\\''; pass it through `env`";
     json_t *variables = place->filling->variables;
     g_autofree char *name = g_strdup_printf("DULY_APP_VALUE_%zu", json_object_size(variables) + 1);
     const char *quote = innermost(shell) == '\'' ? "'" : "";
@@ -147,8 +163,8 @@ static const char *add_for_markup(Place *place)
 
 /* Each appends the value, or says why it cannot. */
 static const char *(*const ADDERS[])(Place *place) = {
-    [TEXT_PLAIN] = add_plainly,    [TEXT_SHELL] = add_for_shell, [TEXT_URL] = add_for_url,
-    [TEXT_PATH] = add_for_path,    [TEXT_FORM] = add_for_form,   [TEXT_JSON] = add_for_json,
+    [TEXT_PLAIN] = add_plainly,     [TEXT_SHELL] = add_for_shell, [TEXT_URL] = add_for_url,
+    [TEXT_PATH] = add_for_path,     [TEXT_FORM] = add_for_form,   [TEXT_JSON] = add_for_json,
     [TEXT_MARKUP] = add_for_markup,
 };
 

@@ -10,8 +10,8 @@ static Job *parse_and_fill(json_t *definition, const char *value, GError **error
     g_autoptr(Zones) zones = zones_new(NULL);
     g_autoptr(json_t) declared = json_of("{'connections': {'db': {'url': '/db'}}}");
     JobContext context = {zones, "UTC", declared};
-    g_autoptr(json_t) values = json_pack("{ss ss ss}", "v", value, "base",
-                                         "http://shop:81/de/", "root", "/srv/my shop");
+    g_autoptr(json_t) values =
+        json_pack("{ss ss ss}", "v", value, "base", "http://shop:81/de/", "root", "/srv/my shop");
     g_autoptr(Job) job = job_parse_quietly("job", definition, &context, error);
     return job ? app_values_fill(job, values, &context, error) : NULL;
 }
@@ -72,8 +72,9 @@ static void a_value_is_itself_in_arguments_variables_and_parameters(void)
     g_assert_cmpstr(json_member_text(command->env, "A"), ==, AWKWARD);
     g_assert_cmpstr(command->app_values, ==, "root v");
     g_assert_cmpint(command->executor, ==, EXECUTOR_APP);
-    g_autoptr(Job) sql = filled(
-        "{'sql': {'connection': 'db', 'script': 'SELECT :a', 'params': {'a': '${app.v}'}}}", AWKWARD);
+    g_autoptr(Job) sql =
+        filled("{'sql': {'connection': 'db', 'script': 'SELECT :a', 'params': {'a': '${app.v}'}}}",
+               AWKWARD);
     g_assert_cmpstr(json_member_text(sql->sql.params, "a"), ==, AWKWARD);
     g_autoptr(Job) handler = filled("{'handler': {'name': 'h', 'args': {'a': ['${app.v}']}}}", "1");
     assert_json(handler->handler_args, "{'a': ['1']}");
@@ -85,7 +86,8 @@ static void a_value_is_the_base_of_a_url_or_path_or_else_one_part_of_it(void)
     g_assert_cmpstr(http->http.url.text, ==,
                     "http://shop:81/de/a%2Fb%26c%20%C3%BC?q=a%2Fb%26c%20%C3%BC");
     g_autoptr(Job) feed = filled("{'export': {'connection': 'db', 'query': 'SELECT 1', "
-                                 "'to': '${app.root}/${app.v}-{date}.csv'}}", "de");
+                                 "'to': '${app.root}/${app.v}-{date}.csv'}}",
+                                 "de");
     g_assert_cmpstr(feed->exporting.to, ==, "/srv/my shop/de-{date}.csv");
     g_autoptr(Job) stock = filled(
         "{'import': {'connection': 'db', 'table': 't', 'from': 'sftp://a/${app.v}.csv'}}", "a b");
@@ -136,6 +138,8 @@ static void a_value_that_could_not_stay_text_is_refused(void)
         {"{'command': 'a ${app.v:-1}'}", "", "takes a name"},
         {"{'command': 'a \\\\${app.v}'}", "", "follows a backslash"},
         {"{'command': 'a $(( (1) + ${app.v}))'}", "", "cannot stand in arithmetic"},
+        {"{'command': 'a \\\"$(case b in b) c ${app.v};; esac)\\\"'}", "", "cannot stand after"},
+        {"{'command': 'a $\\u0027\\\\\\u0027\\u0027 ${app.v}'}", "", "cannot stand after"},
         {"{'command': 'a <<END\\n${app.v}\\nEND'}", "", "here-document"},
         {"{'command': 'a(${app.v})', 'shell': '/usr/bin/python3'}", "", "through `env`"},
         {"{'command': 'a', 'locks': ['${app.v}']}", "", "locks: ${app.NAME} cannot stand here"},
