@@ -46,6 +46,14 @@ static const char *const RESULTS[] = {
     [RUN_MISSED] = "was missed",
 };
 
+static bool is_attended(Turn *turn, const Run *run)
+{
+    Process *process = store_processes_find(turn->db, run->process_id);
+    bool is_live = !process || process_is_live(turn, process);
+    g_clear_pointer(&process, process_free);
+    return is_live;
+}
+
 static void say_run(Why *why, const Run *run)
 {
     g_autofree char *subject =
@@ -61,7 +69,8 @@ static void say_run(Why *why, const Run *run)
     else if (wait)
         say(why, "%s is waiting for %s", subject, wait);
     else if (run->state == RUN_RUNNING)
-        say(why, "%s has been running on %s since %s", subject, run->node, WHEN(run->started_at));
+        say(why, "%s has been running on %s since %s%s", subject, run->node, WHEN(run->started_at),
+            is_attended(why->turn, run) ? "" : ", but its process is dead or silent");
     else if (run->started_at)
         say(why, "%s ran on %s and %s%s%s", subject, run->node, RESULTS[run->state], colon,
             message);

@@ -2,6 +2,7 @@
 
 import os
 import re
+import signal
 import subprocess
 import time
 import urllib.request
@@ -101,6 +102,16 @@ def test_in_request_mode_nothing_is_too_late_unless_the_job_says_so(duly, mode, 
     wait_for(lambda: shop.visit() and duly.runs("strict"))
     shop.process.stop()
     assert [duly.states(job) for job in jobs] == [[state], ["missed"]]
+
+
+def test_why_tells_of_a_run_whose_application_was_killed(duly):
+    duly.apply(job={"command": until_exists("never"), "executor": "app"})
+    duly("run", "job")
+    shop = Shop(duly)
+    wait_for(lambda: shop.visit() and duly.runs("job", "running"))
+    assert "dead" not in duly("why", "job").stdout
+    os.killpg(shop.process.pid, signal.SIGKILL)
+    wait_for(lambda: "but its process is dead or silent" in duly("why", "job").stdout)
 
 
 def test_an_idle_application_rides_out_a_restart_of_its_server(duly_on_postgres):
