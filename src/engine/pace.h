@@ -11,3 +11,7 @@ int64_t pace_interval_us(ProcessRole role, const Settings *settings);
  * job that is due on the minute is on time with an interval of a minute. Not for INTERVAL_OFF. */
 DulyTime pace_last_check(int64_t interval_us, DulyTime now);
 DulyTime pace_check_for(int64_t interval_us, DulyTime due_at);
+
+/* Between checks that requests bring about. A caller that comes once in each interval is a little
+ * early half of the time. */
+#define PACE_LEAST_GAP_US(interval_us) ((interval_us) / 20 * 19)

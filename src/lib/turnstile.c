@@ -1,6 +1,7 @@
 #include "lib/turnstile.h"
 
 #include "base/text.h"
+#include "engine/pace.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -41,6 +42,17 @@ static char *file_name_of(const Duly *duly)
                            text_stable_hash((const char *)parts, sizeof parts));
 }
 
+/* Each check is a little later than it might be. Left to add up, that would make checks late for
+ * jobs that are due on the minute, and now and then put two due times between them. So the clock's
+ * next multiple of the interval counts if it is nearly as far. For seconds it always does. */
+static DulyTime next_check_at(DulyTime checked_at, int64_t interval_us)
+{
+    DulyTime full_at = time_add(checked_at, interval_us);
+    DulyTime round_at = pace_last_check(interval_us, full_at);
+    bool is_near = round_at - checked_at >= PACE_LEAST_GAP_US(interval_us);
+    return is_near || interval_us == DULY_SECOND ? round_at : full_at;
+}
+
 bool turnstile_pass(const Duly *duly, const Home *home, int64_t interval_us, bool *is_ours,
                     int64_t *wait_us, GError **error)
 {
@@ -51,8 +63,8 @@ bool turnstile_pass(const Duly *duly, const Home *home, int64_t interval_us, boo
     DulyTime now = g_get_real_time(), checked_at = 0;
     /* A check in the future is from before the clock was set back. */
     *is_ours = pread(fd, &checked_at, sizeof checked_at, 0) != sizeof checked_at ||
-               checked_at > now || checked_at <= now - interval_us;
-    *wait_us = *is_ours ? interval_us : interval_us - (now - checked_at);
+               checked_at > now || checked_at < 0 || next_check_at(checked_at, interval_us) <= now;
+    *wait_us = next_check_at(*is_ours ? now : checked_at, interval_us) - now;
     bool is_noted = !*is_ours || pwrite(fd, &now, sizeof now, 0) == sizeof now ||
                     error_set_errno(error, "cannot write %s/%s", home->folder, name);
     /* Closing alone would leave the lock with a child that was forked just now. */

@@ -1,6 +1,7 @@
 #include "service/triggers.h"
 
 #include "engine/lane.h"
+#include "engine/pace.h"
 #include "engine/presence.h"
 #include "service/operation.h"
 #include "store/queue.h"
@@ -11,9 +12,6 @@
 #define SECTION_TRIGGER "trigger"
 #define WORKED_AT "worked_at"
 #define TICKED_AT "ticked_at"
-
-/* A cron service that calls once in each interval is a little early half of the time. */
-#define LESS_EARLINESS(interval_us) ((interval_us) / 20 * 19)
 
 #define ANSWER_TO_WORK "A tick is starting.\n"
 
@@ -51,7 +49,7 @@ DulyTime triggers_last_tick_at(Turn *turn)
 /* A stamp that the clock has been set back over holds nothing up. */
 static bool is_recent(const Turn *turn, DulyTime stamp, int64_t interval_us)
 {
-    return stamp <= turn->now && turn->now - stamp < LESS_EARLINESS(interval_us);
+    return stamp <= turn->now && turn->now - stamp < PACE_LEAST_GAP_US(interval_us);
 }
 
 /* A tick that is past its budget only waits for its runs, and must not hold up other jobs. */

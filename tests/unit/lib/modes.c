@@ -56,6 +56,37 @@ static void one_process_of_an_application_checks_in_each_interval(App *app)
     g_assert_cmpint(app->calls, ==, 2);
 }
 
+static void set_last_check(App *app, int64_t checked_at_s)
+{
+    g_autofree char *folder = g_strconcat(app->store, ".d", NULL);
+    g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
+    const char *name = g_dir_read_name(entries);
+    while (!g_str_has_prefix(name, "checking-"))
+        name = g_dir_read_name(entries);
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    int64_t checked_at_us = checked_at_s * G_USEC_PER_SEC;
+    g_assert_true(g_file_set_contents(path, (char *)&checked_at_us, sizeof checked_at_us, NULL));
+}
+
+static void checks_keep_to_the_clocks_multiples_of_the_interval(App *app)
+{
+    int64_t now_s = g_get_real_time() / G_USEC_PER_SEC, interval_s = 20000;
+    while (now_s % interval_s > 100)
+        interval_s++;
+    int64_t round_s = now_s - now_s % interval_s;
+    g_autofree char *interval = g_strdup_printf("%" G_GINT64_FORMAT "s", interval_s);
+    app_set(app, "app.interval", interval);
+    poke_and_close(app_open(app));
+    app_queue(app, "job", COUNTED);
+
+    set_last_check(app, round_s - interval_s / 2);
+    poke_and_close(app_open(app));
+    g_assert_cmpint(app->calls, ==, 0);
+    set_last_check(app, round_s - interval_s + 900);
+    poke_and_close(app_open(app));
+    g_assert_cmpint(app->calls, ==, 1);
+}
+
 static void a_shorter_interval_applies_at_once(App *app)
 {
     app_set(app, "app.interval", "1h");
@@ -169,6 +200,7 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     APP_TEST(in_request_mode_only_a_poke_starts_work);
     APP_TEST(one_process_of_an_application_checks_in_each_interval);
+    APP_TEST(checks_keep_to_the_clocks_multiples_of_the_interval);
     APP_TEST(a_shorter_interval_applies_at_once);
     APP_TEST(a_long_run_holds_up_no_later_check);
     APP_TEST(an_interval_of_0_turns_both_modes_off);
