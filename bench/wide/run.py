@@ -64,9 +64,10 @@ def time_routes(site):
     log.write_text("")
     began = time.perf_counter()
     with store.serving("--group", "probe") as service:
+        wait_for(lambda: "Serving " in log.read_text(), every=0.002)
+        port = wait_for(lambda: re.search(r"Listening on \S+:(\d+)", log.read_text()))[1]
         site.ledger.note("duly serve", Figure(1e3 * (time.perf_counter() - began),
                          cpu_ms_of(service.pid), peak_mb_of(service.pid), "a process", 1))
-        port = wait_for(lambda: re.search(r"Listening on \S+:(\d+)", log.read_text()))[1]
         routes = Routes(site, service.pid, int(port), token)
         for _ in range(site.rounds):
             for step in routes.look, routes.edit_jobs, routes.edit_the_rest, routes.log_in:

@@ -2,6 +2,9 @@
 
 #include <stdio.h>
 
+/* A page this small stays in the processor's cache, and without a server it costs no round trip. */
+#define LOCAL_PAGE_ITEMS 100
+
 ExitStatus cli_fail(Cli *cli, const GError *error)
 {
     fflush(stdout);
@@ -73,10 +76,13 @@ bool cli_each_item(Cli *cli, const char *operation, json_t *input, int64_t limit
 {
     g_autoptr(json_t) query = input;
     for (int64_t left = limit ? limit : INT64_MAX; left > 0;) {
-        json_object_set_new(query, "limit", json_integer(left));
-        g_autoptr(json_t) page = cli_call(cli, operation, json_incref(query));
+        bool is_remote = cli_service(cli) && cli->service->remote;
+        json_object_set_new(query, "limit",
+                            json_integer(is_remote ? left : MIN(left, LOCAL_PAGE_ITEMS)));
+        g_autoptr(json_t) page = cli->service ? cli_call(cli, operation, json_incref(query)) : NULL;
         if (!page)
             return false;
+        catalog_forget_jobs(cli->service->scheduler.catalog);
         const json_t *items = json_object_get(page, "items");
         for (size_t i = 0; i < json_array_size(items); i++, left--)
             take(cli, json_array_get(items, i), context);

@@ -97,9 +97,14 @@ static void print_row(const json_t *job, const Scale *scale)
                    json_member_text(job, "name"));
     terminal_print(DIM, "%*s ", USUAL_COLUMN,
                    usual_us ? duration_format_rough(usual_us).text : "?");
+    g_autoptr(GString) alike = g_string_new(NULL);
     for (int cell = 0; cell < scale->cell_count; cell++) {
         bool is_unlisted = more_from && scale->start + cell * scale->cell_us > more_from;
-        terminal_print(CELLS[cells[cell]].style, "%s", is_unlisted ? "»" : CELLS[cells[cell]].mark);
+        g_string_append(alike, is_unlisted ? "»" : CELLS[cells[cell]].mark);
+        if (cell + 1 == scale->cell_count || cells[cell + 1] != cells[cell]) {
+            terminal_print(CELLS[cells[cell]].style, "%s", alike->str);
+            g_string_truncate(alike, 0);
+        }
     }
     putchar('\n');
 }

@@ -90,14 +90,15 @@ bool control_backfill(Turn *turn, JobRecord *record, DulyTime from, DulyTime to,
                          "that is %" G_GINT64_FORMAT " due times; backfill at most %d at once",
                          span.count, JOB_MAX_WAITING);
 
-    store_runs_release_skipped(turn->db, job->name, from, to);
     record->stretch_id = 0;
     store_jobs_save_schedule(turn->db, record);
     g_autoptr(GArray) unused = g_array_new(FALSE, FALSE, sizeof(DulyTime));
     for (DulyTime due = span.first; span.count > 0 && due <= to;
-         due = timetable_next(job->timetable, &rhythm, due))
+         due = timetable_next(job->timetable, &rhythm, due)) {
+        store_runs_release_skipped(turn->db, job->name, due);
         if (!store_runs_is_used(turn->db, job->name, due))
             g_array_append_val(unused, due);
+    }
     if (!check_room(turn, job, unused->len, error))
         return false;
     for (guint i = 0; i < unused->len; i++)

@@ -2,18 +2,11 @@
 
 static bool check_leaders_exist(Turn *turn, GError **error)
 {
-    GHashTableIter leaders;
-    g_hash_table_iter_init(&leaders, turn->catalog->followers_by_leader);
-    void *leader, *list;
-    while (g_hash_table_iter_next(&leaders, &leader, &list)) {
-        const Follower *follower = ((GPtrArray *)list)->pdata[0];
-        g_autoptr(JobRecord) record = store_jobs_find(turn->db, leader);
-        if (!record)
-            return error_set(error, DULY_ERROR_INVALID,
-                             "job \"%s\" runs after \"%s\", and there would be no such job",
-                             follower->job, follower->leader);
-    }
-    return true;
+    g_autoptr(GPtrArray) orphans = store_followers_without_leader(turn->db);
+    const Follower *first = orphans->len ? orphans->pdata[0] : NULL;
+    return !first || error_set(error, DULY_ERROR_INVALID,
+                               "job \"%s\" runs after \"%s\", and there would be no such job",
+                               first->job, first->leader);
 }
 
 static void count_leader(GHashTable *counts, const char *job, int change)

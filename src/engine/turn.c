@@ -4,7 +4,8 @@
 #include "engine/reschedule.h"
 #include "store/runs.h"
 
-#define JOBS_PAGE 1000
+/* With the jobs that are parsed from it, a page stays in the processor's cache. */
+#define JOBS_PAGE 200
 
 static bool begin(Turn *turn, const Scheduler *scheduler, DbAccess access, GError **error)
 {
@@ -125,6 +126,8 @@ void turn_for_each_job(Turn *turn, const char *mark, JobVisitor visit, void *con
             run_set_text(&after, ((JobRecord *)page->pdata[count - 1])->name);
         for (guint i = 0; i < count; i++)
             visit(turn, page->pdata[i], context);
+        if (count == JOBS_PAGE)
+            catalog_forget_jobs(turn->catalog);
     }
 }
 

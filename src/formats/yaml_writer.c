@@ -26,7 +26,7 @@ static const char *const REAL_FORMATS[] = {"%.15g", "%.16g", "%.17g"};
 
 typedef struct {
     yaml_emitter_t emitter;
-    GRegex *number_or_date;
+    const GRegex *number_or_date;
 } Writer;
 
 static int append_output(void *output, unsigned char *bytes, size_t size)
@@ -142,7 +142,9 @@ static void write_value(Writer *writer, const json_t *value)
 char *yaml_from_json(const json_t *value)
 {
     GString *output = g_string_new(NULL);
-    g_autoptr(GRegex) number_or_date = g_regex_new(NUMBER_OR_DATE, G_REGEX_CASELESS, 0, NULL);
+    static GRegex *number_or_date;
+    if (g_once_init_enter(&number_or_date))
+        g_once_init_leave(&number_or_date, g_regex_new(NUMBER_OR_DATE, G_REGEX_CASELESS, 0, NULL));
     Writer writer = {.number_or_date = number_or_date};
     if (!yaml_emitter_initialize(&writer.emitter))
         g_error("out of memory");

@@ -280,15 +280,27 @@ static void follower_free(void *data)
     g_free(follower);
 }
 
-GPtrArray *store_followers_list(Db *db)
+static GPtrArray *select_followers(Db *db, const char *sql)
 {
     GPtrArray *followers = g_ptr_array_new_with_free_func(follower_free);
-    db_query(db, "SELECT job, leader, outcome FROM follower ORDER BY job", DB_NO_ARGS);
+    db_query(db, sql, DB_NO_ARGS);
     while (db_next_row(db)) {
         Follower follower = {g_strdup(db_text(db, 0)), g_strdup(db_text(db, 1)), db_integer(db, 2)};
         g_ptr_array_add(followers, g_memdup2(&follower, sizeof follower));
     }
     return followers;
+}
+
+GPtrArray *store_followers_list(Db *db)
+{
+    return select_followers(db, "SELECT job, leader, outcome FROM follower ORDER BY job");
+}
+
+GPtrArray *store_followers_without_leader(Db *db)
+{
+    return select_followers(db,
+                            "SELECT job, leader, outcome FROM follower"
+                            " WHERE (SELECT 1 FROM job WHERE name = leader) IS NULL ORDER BY job");
 }
 
 void store_followers_add(Db *db, const char *job, const char *leader, int64_t outcome)

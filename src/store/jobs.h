@@ -111,6 +111,7 @@ typedef struct {
 } Follower;
 
 GPtrArray *store_followers_list(Db *db);
+GPtrArray *store_followers_without_leader(Db *db);
 void store_followers_add(Db *db, const char *job, const char *leader, int64_t outcome);
 void store_followers_remove(Db *db, const char *job);
 

@@ -100,12 +100,12 @@ void store_runs_remove(Db *db, int64_t id)
     db_execute(db, "DELETE FROM run WHERE id = $1", DB_ARGS(DB_INT(id)));
 }
 
-void store_runs_release_skipped(Db *db, const char *job, DulyTime from, DulyTime to)
+void store_runs_release_skipped(Db *db, const char *job, DulyTime due_at)
 {
     db_execute(db,
-               "UPDATE run SET tie = id WHERE due_at BETWEEN $2 AND $3 AND job = $1 AND tie = 0"
+               "UPDATE run SET tie = id WHERE due_at = $2 AND job = $1 AND tie = 0"
                " AND state = 'skipped'",
-               DB_ARGS(DB_TEXT(job), DB_INT(from), DB_INT(to)));
+               DB_ARGS(DB_TEXT(job), DB_INT(due_at)));
 }
 
 bool store_runs_is_used(Db *db, const char *job, DulyTime due_at)

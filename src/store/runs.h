@@ -17,8 +17,8 @@ void store_runs_extend_stretch(Db *db, int64_t id, int64_t added, DulyTime last_
 GPtrArray *store_runs_stretches_past(Db *db, DulyTime time);
 void store_runs_remove(Db *db, int64_t id);
 
-/* Lets a job's due times in [from, to] that were skipped be used again. */
-void store_runs_release_skipped(Db *db, const char *job, DulyTime from, DulyTime to);
+/* Lets a job's due time be used again if it was skipped. */
+void store_runs_release_skipped(Db *db, const char *job, DulyTime due_at);
 bool store_runs_is_used(Db *db, const char *job, DulyTime due_at);
 
 /* Enters up to `limit` ended runs in the indexes of history. */

@@ -129,7 +129,7 @@ static void a_due_time_is_on_record_once(Rig *rig)
     g_assert_null(store_runs_find(db, 2));
     g_assert_true(store_runs_is_used(db, "a", run->due_at));
 
-    store_runs_release_skipped(db, "a", 0, DULY_NEVER);
+    store_runs_release_skipped(db, "a", run->due_at);
     g_assert_false(store_runs_is_used(db, "a", run->due_at));
     store_runs_extend_stretch(db, 1, 4, 9 * DULY_SECOND);
     assert_run_ids(store_runs_stretches_past(db, 8 * DULY_SECOND), "1");
