@@ -116,7 +116,7 @@ class Commands:
         self.write("tick --group probe")
         self.read("cgi", PATH_INFO="/tick.gif", REQUEST_METHOD="GET", name="duly cgi")
 
-    def go_through_everything(self):
+    def go_through_everything(self, migrates):
         jobs, runs = self.site.jobs, self.site.runs
         self.read("list", jobs)
         self.read("dump", jobs)
@@ -125,7 +125,7 @@ class Commands:
         self.write("run duly.housekeeping --wait", jobs, name="kind housekeeping")
         for zone in "Europe/London", "UTC":
             self.write(f"config set timezone {zone}", jobs / 2, name="duly config set timezone")
-        for line in "backup copy.db", "migrate --to copy.db":
+        for line in ["backup copy.db"] + ["migrate --to copy.db"] * migrates:
             self.write(line, jobs + runs)
             for path in self.store.folder.glob("copy.db*"):
                 if path.is_file():

@@ -117,7 +117,8 @@ def survey(build_dir, store, jobs, rounds, whole):
                 time_library(site, build_dir)
             time_routes(site)
     if whole:
-        cli.go_through_everything()
+        cli.go_through_everything(migrates=whole > 1)
+    if whole > 1:
         commands.require_all(site)
     return site.ledger
 
@@ -151,8 +152,11 @@ def growth(middle, large, cost):
 
 
 def measure(build_dir, small=1000, middle=100000, large=1000000, rounds=3, postgres=0, keep=0,
-            whole=1):
-    """The sizes are numbers of jobs, or 0. whole=0 leaves out what goes through the whole store."""
+            whole=2):
+    """The sizes are numbers of jobs, or 0.
+
+    whole=1 leaves out `duly migrate`, and whole=0 all else that goes through the whole store.
+    """
     ledgers = {}
     for jobs in filter(None, (small, middle, large)):
         with filled_store(build_dir, jobs, postgres, keep) as store:

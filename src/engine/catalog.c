@@ -69,8 +69,10 @@ static json_t *load_declared(Db *db)
     return declared;
 }
 
-static void load_followers(Catalog *catalog, Db *db)
+void catalog_load_followers(Catalog *catalog, Db *db)
 {
+    if (catalog->followers)
+        return;
     catalog->followers = store_followers_list(db);
     for (guint i = 0; i < catalog->followers->len; i++) {
         Follower *follower = catalog->followers->pdata[i];
@@ -90,7 +92,12 @@ void catalog_load(Catalog *catalog, Db *db, int64_t generation)
     catalog->settings = load_settings(db);
     catalog->declared = load_declared(db);
     catalog->zone_prints = store_settings_list(db, SECTION_ZONE);
-    load_followers(catalog, db);
+}
+
+const GPtrArray *catalog_followers_of(Catalog *catalog, Db *db, const char *leader)
+{
+    catalog_load_followers(catalog, db);
+    return g_hash_table_lookup(catalog->followers_by_leader, leader);
 }
 
 JobContext catalog_job_context(const Catalog *catalog)

@@ -32,6 +32,11 @@ Catalog *catalog_new(Zones *zones);
 void catalog_free(Catalog *catalog);
 
 void catalog_load(Catalog *catalog, Db *db, int64_t generation);
+
+/* Followers may be many and few turns need them, so they are loaded on demand. The list of a leader
+ * that has none is NULL. */
+void catalog_load_followers(Catalog *catalog, Db *db);
+const GPtrArray *catalog_followers_of(Catalog *catalog, Db *db, const char *leader);
 void catalog_forget(Catalog *catalog);
 void catalog_forget_jobs(Catalog *catalog);
 

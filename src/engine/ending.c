@@ -69,7 +69,7 @@ static bool sets_off(const Run *run, AfterOutcome outcome)
 
 static void set_off_followers(Turn *turn, const Run *run)
 {
-    const GPtrArray *followers = g_hash_table_lookup(turn->catalog->followers_by_leader, run->job);
+    const GPtrArray *followers = catalog_followers_of(turn->catalog, turn->db, run->job);
     const char *last_fired = "";
     for (guint i = 0; followers && i < followers->len; i++) {
         const Follower *follower = followers->pdata[i];

@@ -59,5 +59,6 @@ static bool check_no_cycle(const Catalog *catalog, GError **error)
 
 bool followers_check(Turn *turn, GError **error)
 {
+    catalog_load_followers(turn->catalog, turn->db);
     return check_leaders_exist(turn, error) && check_no_cycle(turn->catalog, error);
 }

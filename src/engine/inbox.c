@@ -137,7 +137,7 @@ static void (*const TAKERS[])(Edit *edit, const InboxRequest *request) = {
 
 static const Follower *first_follower(const Turn *turn, const char *leader)
 {
-    const GPtrArray *followers = g_hash_table_lookup(turn->catalog->followers_by_leader, leader);
+    const GPtrArray *followers = catalog_followers_of(turn->catalog, turn->db, leader);
     return followers ? followers->pdata[0] : NULL;
 }
 

@@ -18,6 +18,7 @@ typedef struct {
     const char *clear, *insert, *first_page, *next_page;
     size_t column_count, key_count; /* the key's columns come first */
     DbType types[COLUMNS_MAX];
+    bool has_casts; /* which db_defer cannot take */
 } Table;
 
 static const char *intern(char *text)
@@ -50,6 +51,7 @@ static Table describe_table(Db *model, const char *name)
                                                                         : DB_TYPE_TEXT;
         g_autofree char *value = g_strdup_printf(
             is_integer && !is_required ? "CAST($%zu AS BIGINT)" : "$%zu", table.column_count);
+        table.has_casts |= is_integer && !is_required;
         append_item(columns, db_text(model, 0));
         append_item(values, value);
         if (db_integer(model, 1)) {
@@ -116,7 +118,8 @@ static Bookmark copy_page(Db *source, Db *target, const Table *table, const Book
         DbValue values[COLUMNS_MAX] = {0};
         for (size_t i = 0; i < table->column_count; i++)
             values[i] = read_value(source, (int)i, table->types[i]);
-        db_execute(target, table->insert, (DbArguments){values, table->column_count});
+        (table->has_casts ? db_execute : db_defer)(target, table->insert,
+                                                   (DbArguments){values, table->column_count});
         bookmark_set(&last, values, table->key_count);
     }
     return last;
