@@ -3,6 +3,7 @@
 #include "engine/enqueue.h"
 #include "engine/lane.h"
 #include "engine/notices.h"
+#include "engine/presence.h"
 #include "model/owed.h"
 #include "store/runs.h"
 
@@ -85,6 +86,10 @@ static void settle(Turn *turn, const Job *job, JobRecord *record)
         record->settled_at = last_paused;
     }
     if (turn->now > record->settled_at) {
+        /* A change that comes before the day's first visit must not cost the night's runs. */
+        if (turn->actor && !turn->is_page_request &&
+            record->next_due_at < turn->now - job->grace_us)
+            turn->is_page_request = turn_is_driven_by_pages(turn);
         OwedPeriod period = {record->settled_at, turn->now, turn->watched_since,
                              turn->is_page_request};
         Owed owed = job_owed(job, &rhythm, &period);

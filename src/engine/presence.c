@@ -2,6 +2,7 @@
 
 #include "engine/pace.h"
 #include "store/offers.h"
+#include "store/page_ticks.h"
 
 /* A note is not flushed, so this is how far a loss of power can set a node's last tick back. */
 #define TICKS_ONLY_NOTED_US DULY_HOUR
@@ -105,6 +106,25 @@ bool turn_has_scheduler(Turn *turn)
         if (((const Process *)takers->pdata[i])->role != ROLE_WORKER)
             return true;
     return false;
+}
+
+static bool has_role(const GPtrArray *processes, ProcessRole role)
+{
+    for (guint i = 0; i < processes->len; i++)
+        if (((const Process *)processes->pdata[i])->role == role)
+            return true;
+    return false;
+}
+
+bool turn_is_driven_by_pages(Turn *turn)
+{
+    const Settings *settings = &turn->catalog->settings;
+    if (settings->app_interval_us == INTERVAL_OFF || has_role(turn_takers(turn), ROLE_SERVICE))
+        return false;
+    if (turn->now - store_page_ticks_read(turn->db).ticked_at <= OFFER_KEPT_US)
+        return true;
+    g_autoptr(GPtrArray) offers = store_offers_list(turn->db, turn->now);
+    return settings->app_mode == APP_MODE_REQUEST && has_role(offers, ROLE_APP);
 }
 
 static int64_t allowance_us(const Process *taker, const Settings *settings)

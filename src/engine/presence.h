@@ -28,6 +28,10 @@ GPtrArray *turn_takers(Turn *turn);
 /* Whether one of them fires due times, which workers do not. */
 bool turn_has_scheduler(Turn *turn);
 
+/* Whether there is no service, and page triggers or an application in request mode are on record.
+ * A quiet night does not end that. */
+bool turn_is_driven_by_pages(Turn *turn);
+
 /* How late a due time may be before it means that scheduling has stopped: a little more than the
  * wait for the next check of the taker that checks most often. */
 #define OVERDUE_US (15 * DULY_SECOND)

@@ -1,6 +1,7 @@
 /* The URLs of the page triggers, and the text that people copy to use them. */
 #include "service/operation.h"
 #include "service/triggers.h"
+#include "store/page_ticks.h"
 
 #define SECRET_STAND_IN "TOKEN"
 
@@ -101,7 +102,8 @@ json_t *triggers_view(const Request *request, const char *secret)
     return json_pack("{sb so so sb so so}", "enabled", settings->app_interval_us != INTERVAL_OFF,
                      "url", json_text(url), "pixel_url", json_text(pixel_url), "pixel_enabled",
                      settings->trigger_pixel, "last_tick_at",
-                     json_time(triggers_last_tick_at(request->turn)), "snippets", snippets);
+                     json_time(store_page_ticks_read(request->turn->db).ticked_at), "snippets",
+                     snippets);
 }
 
 json_t *triggers_show(const Request *request, GError **error G_GNUC_UNUSED)

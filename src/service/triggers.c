@@ -4,14 +4,10 @@
 #include "engine/pace.h"
 #include "engine/presence.h"
 #include "service/operation.h"
+#include "store/page_ticks.h"
 #include "store/queue.h"
 
 #include <unistd.h>
-
-/* When page requests last started a tick: for work that was due, and for any reason. */
-#define SECTION_TRIGGER "trigger"
-#define WORKED_AT "worked_at"
-#define TICKED_AT "ticked_at"
 
 #define ANSWER_TO_WORK "A tick is starting.\n"
 
@@ -27,24 +23,6 @@ typedef enum {
     NEED_UPKEEP, /* to show that something schedules, and to recover what the dead have left */
     NEED_WORK,
 } Need;
-
-static DulyTime read_stamp(const json_t *stamps, const char *name)
-{
-    const char *text = json_member_text(stamps, name);
-    return text ? g_ascii_strtoll(text, NULL, 10) : 0;
-}
-
-static void write_stamp(Turn *turn, const char *name)
-{
-    g_autofree char *text = g_strdup_printf("%" G_GINT64_FORMAT, turn->now);
-    store_settings_put(turn->db, SECTION_TRIGGER, name, text);
-}
-
-DulyTime triggers_last_tick_at(Turn *turn)
-{
-    g_autoptr(json_t) stamps = store_settings_list(turn->db, SECTION_TRIGGER);
-    return read_stamp(stamps, TICKED_AT);
-}
 
 /* A stamp that the clock has been set back over holds nothing up. */
 static bool is_recent(const Turn *turn, DulyTime stamp, int64_t interval_us)
@@ -88,8 +66,8 @@ static Need need_of(Turn *turn)
     if (turn->catalog->settings.app_interval_us == INTERVAL_OFF)
         return NEED_NONE;
     int64_t interval_us = MAX(turn->catalog->settings.app_interval_us, DULY_SECOND);
-    g_autoptr(json_t) stamps = store_settings_list(turn->db, SECTION_TRIGGER);
-    if (is_recent(turn, read_stamp(stamps, WORKED_AT), interval_us))
+    PageTicks last = store_page_ticks_read(turn->db);
+    if (is_recent(turn, last.worked_at, interval_us))
         return NEED_NONE;
     int64_t upkeep_us = MAX(interval_us, HEARTBEAT_US);
     g_autoptr(GPtrArray) processes = store_processes_list(turn->db);
@@ -101,7 +79,7 @@ static Need need_of(Turn *turn)
     }
     if (has_work(turn))
         return NEED_WORK;
-    return is_recent(turn, read_stamp(stamps, TICKED_AT), upkeep_us) ? NEED_NONE : NEED_UPKEEP;
+    return is_recent(turn, last.ticked_at, upkeep_us) ? NEED_NONE : NEED_UPKEEP;
 }
 
 /* By chance rather than by count, since processes share no counter. */
@@ -127,9 +105,7 @@ static bool stamp_if_needed(Service *service, Need *need, GError **error)
         return false;
     *need = need_of(&turn);
     if (*need != NEED_NONE)
-        write_stamp(&turn, TICKED_AT);
-    if (*need == NEED_WORK)
-        write_stamp(&turn, WORKED_AT);
+        store_page_ticks_note(turn.db, turn.now, *need == NEED_WORK);
     return turn_commit(&turn, error);
 }
 

@@ -19,6 +19,3 @@ bool triggers_want_tick(Service *service, bool *wants, GError **error);
 /* Sets `*permit` to a descriptor, to be closed once the tick has joined the store; or to -1 if
  * another process was quicker. */
 bool triggers_claim_tick(Service *service, int *permit, GError **error);
-
-/* When a page request last started a tick, or 0. */
-DulyTime triggers_last_tick_at(Turn *turn);

@@ -18,6 +18,7 @@ core_sources += files(
   'nodes.c',
   'notices.c',
   'offers.c',
+  'page_ticks.c',
   'postgres.c',
   'postgres_bell.c',
   'postgres_dial.c',

@@ -15,6 +15,7 @@ from harness import ROOT, Process, seconds, until_exists, wait_for
 
 BUILD = Path(os.environ["DULY_BINARY"]).parent
 EVERY_SECOND = "* * * * * *"
+HOURS_AGO = {"wrapper": ["faketime", "-f", "-3h"], "env": {"DONT_FAKE_MONOTONIC": 1}}
 
 
 class Shop:
@@ -41,6 +42,16 @@ def any_duly(request):
 def configure(duly, **settings):
     for key, value in settings.items():
         duly("config", "set", key if key == "use_service" else key.replace("_", "."), value)
+
+
+def daily_job():
+    """It was due two hours ago."""
+    due = time.gmtime(time.time() - 7200)
+    return {"schedule": f"{due.tm_min} {due.tm_hour} * * *", "timezone": "UTC", "command": "true"}
+
+
+def apply_hours_ago(duly, jobs):
+    duly("apply", duly.write("jobs.yaml", {"jobs": jobs}), **HOURS_AGO)
 
 
 def test_the_example_works_from_requests_and_then_from_its_timer(any_duly):
@@ -92,16 +103,28 @@ def test_an_application_and_a_service_share_a_store(any_duly):
 
 @pytest.mark.parametrize("mode, state", [("request", "succeeded"), ("timer", "missed")])
 def test_in_request_mode_nothing_is_too_late_unless_the_job_says_so(duly, mode, state):
-    due = time.gmtime(time.time() - 7200)
-    daily = {"schedule": f"{due.tm_min} {due.tm_hour} * * *", "timezone": "UTC", "command": "true"}
-    jobs = {"patient": daily, "strict": daily | {"grace": "10m"}}
-    duly("apply", duly.write("jobs.yaml", {"jobs": jobs}), wrapper=["faketime", "-f", "-3h"],
-         env={"DONT_FAKE_MONOTONIC": 1})
+    jobs = {"patient": daily_job(), "strict": daily_job() | {"grace": "10m"}}
+    apply_hours_ago(duly, jobs)
     configure(duly, app_mode=mode)
     shop = Shop(duly)
     wait_for(lambda: shop.visit() and duly.runs("strict"))
     shop.process.stop()
     assert [duly.states(job) for job in jobs] == [[state], ["missed"]]
+
+
+@pytest.mark.parametrize("driver, state", [("application", "queued"), ("page", "queued"),
+                                           ("tick", "missed")])
+def test_a_change_before_the_first_visit_keeps_the_run_of_the_night(duly, driver, state):
+    jobs = {"nightly": daily_job()}
+    apply_hours_ago(duly, jobs)
+    if driver != "application":
+        duly("tick", *["--page"] * (driver == "page"), **HOURS_AGO)
+    else:
+        shop = Shop(duly)
+        wait_for(lambda: "Remove old carts" in duly("handlers").stdout)
+        shop.process.stop()
+    duly.apply(nightly=jobs["nightly"] | {"command": "echo changed"})
+    assert duly.states("nightly") == [state]
 
 
 def test_why_tells_of_a_run_whose_application_was_killed(duly):
