@@ -124,7 +124,7 @@ def test_metrics_and_health_show_when_scheduling_has_stopped(api):
 
 
 def test_a_load_balancer_checks_health_without_a_host(api):
-    assert api.raw("GET /healthz HTTP/1.0\r\n\r\n").startswith("HTTP/1.0 200")
+    wait_for(lambda: api.raw("GET /healthz HTTP/1.0\r\n\r\n").startswith("HTTP/1.0 200"))
     assert api.raw("GET /api/v1/jobs HTTP/1.0\r\n\r\n").startswith("HTTP/1.0 401")
     assert api.raw("GET /healthz HTTP/1.1\r\n\r\n").startswith("HTTP/1.1 400")
 

@@ -1,5 +1,6 @@
 """Imports: what each mode does, what guards the table, and that a crash changes nothing."""
 
+import contextlib
 import csv
 import functools
 import gzip
@@ -12,6 +13,7 @@ import threading
 import pytest
 
 import databases
+import postgres_server
 from harness import ROOT
 
 CONFORMANCE = ROOT.parent / "shared" / "conformance" / "csv"
@@ -398,3 +400,39 @@ def test_the_supplier_example_guards_its_table(duly):
     duly.write("preisliste.csv", "\n".join(duly.lines("preisliste.csv")[:5]))
     assert duly.run("price-list", status=None)["message"] == "would delete 3 of 5 rows"
     assert shop.rows("SELECT * FROM article ORDER BY sku") == rows
+
+
+@contextlib.contextmanager
+def server_setting(database, name, value):
+    database.execute(f"SET GLOBAL {name} = {value}")
+    try:
+        yield
+    finally:
+        database.execute(f"SET GLOBAL {name} = DEFAULT")
+
+
+@databases.only("mysql")
+def test_a_lax_server_bends_no_value_to_fit(duly, database):
+    database.execute("CREATE TABLE stock (sku VARCHAR(8) PRIMARY KEY, size SET('s', 'm'))")
+    define(duly, database, load={})
+    with server_setting(database, "sql_mode", "''"):
+        assert run_file(duly, "load", "sku,size\na,xl\n")["state"] != "succeeded"
+    assert stock(database) == []
+
+
+@databases.only("mysql")
+def test_a_server_that_wants_a_primary_key_on_every_table_gets_one(duly, database):
+    fill(database, 2)
+    define(duly, database, load={"mode": "replace"})
+    with server_setting(database, "innodb_force_primary_key", "ON"):
+        run = run_file(duly, "load", "sku,name,qty\nk0,new,1\nk0,again,2\nk1,spared,many\n")
+    assert counts(run) == {"read": 3, "updated": 1, "rejected": 2}, run["message"]
+
+
+@databases.only("postgres")
+def test_an_import_works_through_a_pooler_in_transaction_mode(duly, database):
+    fill(database, 2)
+    database.url = postgres_server.pooler().url(database.name)
+    define(duly, database, load={})
+    run = run_file(duly, "load", "sku,name,qty\nk0,new,1\nk0,again,2\nk2,more,3\n")
+    assert counts(run) == {"read": 3, "created": 1, "updated": 1, "rejected": 1}, run["message"]

@@ -193,12 +193,14 @@ bool import_apply(Import *import, bool *must_ask, GError **error)
     Matches matches;
     bool is_done =
         (is_dry || receipt_make_room(connection, error)) && staging_load(&staging, error) &&
-        connection_begin(connection, is_dry ? SQL_DEFERRED : SQL_WRITE, error) &&
+        staging_begin_changes(&staging, is_dry ? SQL_DEFERRED : SQL_WRITE, error) &&
         match_rows(&staging, &matches, error) && count_changes(&staging, &matches, error) &&
         (is_dry ? write_result(&staging, error)
                 : change_table(&staging, &matches, must_ask, error));
+    if (is_done && (is_dry || *must_ask) && import->progress.deleted > 0) {
+        staging_undo_changes(&staging);
+        is_done = deletions_list(&staging, doomed_rows(import), error);
+    }
     connection_rollback(connection);
-    if (is_done && (is_dry || *must_ask) && import->progress.deleted > 0)
-        return deletions_list(&staging, doomed_rows(import), error);
     return is_done;
 }

@@ -161,6 +161,7 @@ static bool define_types(Staging *staging, GError **error)
     }
     /* Only the others need an index to find a row by its line. */
     define(staging, "PRIMARY", g_strdup(staging->dialect == SQL_POSTGRES ? "" : "PRIMARY KEY"));
+    define(staging, "BRIEF", g_strdup(staging->dialect == SQL_POSTGRES ? "ON COMMIT DROP" : ""));
     return true;
 }
 
@@ -228,8 +229,11 @@ static bool index_keys(Staging *staging, const char *table, GError **error)
 
 static bool load_table(Staging *staging, const char *definition, const Load *load, GError **error)
 {
-    return staging_execute(staging, definition, error) &&
-           connection_begin(staging->connection, SQL_DEFERRED, error) &&
+    if (!staging_execute(staging, definition, error))
+        return false;
+    if (staging->dialect == SQL_POSTGRES)
+        return load_prepared(staging, load, error);
+    return connection_begin(staging->connection, SQL_DEFERRED, error) &&
            load_prepared(staging, load, error) && connection_commit(staging->connection, error);
 }
 
@@ -238,7 +242,8 @@ static bool load_staged(Staging *staging, GError **error)
 {
     const Plan *plan = staging->import->plan;
     Load load = {"duly_staged", plan->column_count, .has_line = true};
-    if (!load_table(staging, "CREATE TEMPORARY TABLE duly_staged ($LINE $PRIMARY, $DEFINITIONS)",
+    if (!load_table(staging,
+                    "CREATE TEMPORARY TABLE duly_staged ($LINE $PRIMARY, $DEFINITIONS) $BRIEF",
                     &load, error))
         return false;
     if (plan->key_count == 0)
@@ -251,8 +256,9 @@ static bool load_staged(Staging *staging, GError **error)
 static bool load_spared(Staging *staging, GError **error)
 {
     Load load = {"duly_spared", staging->import->plan->key_count, true, true};
-    return load_table(staging, "CREATE TEMPORARY TABLE duly_spared ($LINE, $KEYDEFINITIONS)", &load,
-                      error) &&
+    return load_table(staging,
+                      "CREATE TEMPORARY TABLE duly_spared ($LINE $PRIMARY, $KEYDEFINITIONS) $BRIEF",
+                      &load, error) &&
            index_keys(staging, "duly_spared", error);
 }
 
@@ -287,8 +293,10 @@ bool staging_reject(Staging *staging, const char *clauses, const char *reason, c
 /* The database decides which keys are the same, since only it knows the collation. */
 static bool reject_repeats(Staging *staging, GError **error)
 {
-    if (!staging_execute(staging, "CREATE TEMPORARY TABLE duly_repeated ($LINE, $KEYDEFINITIONS)",
-                         error) ||
+    if (!staging_execute(
+            staging,
+            "CREATE TEMPORARY TABLE duly_repeated ($LINE $PRIMARY, $KEYDEFINITIONS) $BRIEF",
+            error) ||
         !staging_execute(staging,
                          "INSERT INTO duly_repeated SELECT min(line), $KEYS FROM duly_staged AS s"
                          " GROUP BY $KEYS HAVING count(*) > 1",
@@ -307,13 +315,42 @@ static bool reject_repeats(Staging *staging, GError **error)
            staging_execute(staging, removal, error);
 }
 
+/* A pooler in front of PostgreSQL keeps temporary tables for one transaction only. A MySQL server
+ * that is not strict would cut values to fit, and only warn. */
+static bool set_the_scene(Staging *staging, GError **error)
+{
+    if (staging->dialect == SQL_POSTGRES)
+        return connection_begin(staging->connection, SQL_WRITE, error);
+    return staging->dialect != SQL_MYSQL ||
+           staging_execute(
+               staging,
+               "SET sql_mode = concat_ws(',', nullif(@@sql_mode, ''), 'STRICT_ALL_TABLES')", error);
+}
+
+bool staging_begin_changes(Staging *staging, SqlAccess access, GError **error)
+{
+    return staging->dialect == SQL_POSTGRES
+               ? staging_execute(staging, "SAVEPOINT duly_staged", error)
+               : connection_begin(staging->connection, access, error);
+}
+
+void staging_undo_changes(Staging *staging)
+{
+    if (staging->dialect != SQL_POSTGRES)
+        connection_rollback(staging->connection);
+    else
+        staging_execute(staging, "ROLLBACK TO duly_staged", NULL);
+}
+
 bool staging_load(Staging *staging, GError **error)
 {
     const Import *import = staging->import;
-    return define_types(staging, error) && load_staged(staging, error) &&
+    return set_the_scene(staging, error) && define_types(staging, error) &&
+           load_staged(staging, error) &&
            (import->progress.spared == 0 || load_spared(staging, error)) &&
            (import->plan->key_count == 0 || reject_repeats(staging, error)) &&
-           staging_execute(staging,
-                           "CREATE TEMPORARY TABLE duly_matched ($LINE $PRIMARY, changed INTEGER)",
-                           error);
+           staging_execute(
+               staging,
+               "CREATE TEMPORARY TABLE duly_matched ($LINE $PRIMARY, changed INTEGER) $BRIEF",
+               error);
 }

@@ -25,6 +25,10 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Staging, staging_clear)
  */
 bool staging_load(Staging *staging, GError **error);
 
+/* After staging_load. Undoing keeps the staged rows; a commit or a rollback need not. */
+bool staging_begin_changes(Staging *staging, SqlAccess access, GError **error);
+void staging_undo_changes(Staging *staging);
+
 /* Loads the good rows into the target's table itself, with no check. */
 bool staging_bypass(Staging *staging, GError **error);
 
