@@ -11,11 +11,12 @@ static const char *const NEEDS[2][2] = {{"", "check"}, {"key", "key check"}};
 char *lane_of_run(const Run *run, const Job *job)
 {
     const char *node = run->has_files ? run->node : run->target;
-    g_autofree char *hosts = *node ? g_strdup("") : g_strjoinv(" ", (char **)job->hosts);
+    g_autofree char *hosts = *node || !*job->hosts ? NULL : g_strjoinv(" ", (char **)job->hosts);
     const char *needs =
         NEEDS[job->uses[DECLARED_SECRET] != NULL][job->handler && job_has_precondition(job)];
-    return g_strjoin("\t", job->group, job->kind, EXECUTOR_CODES[job->executor], node, hosts,
-                     job->handler ? job->handler : "", needs, job->app_values, NULL);
+    return g_strjoin("\t", job->group, job->kind, EXECUTOR_CODES[job->executor], node,
+                     hosts ? hosts : "", job->handler ? job->handler : "", needs, job->app_values,
+                     NULL);
 }
 
 Lane lane_of_job(const Job *job)

@@ -110,11 +110,19 @@ char *task_path(const Task *task, const char *path, GError **error)
     return tasks_path(task->tasks, task->facts.job, path, error);
 }
 
+const char *task_folder_path(Task *task)
+{
+    if (!task->folder)
+        task->folder =
+            g_strdup_printf("%s/%" G_GINT64_FORMAT, task->tasks->options.runs_folder, task->run.id);
+    return task->folder;
+}
+
 const char *task_folder(Task *task, GError **error)
 {
     if (!task_may_use_files(task, error))
         return NULL;
-    if (mkdir(task->folder, 0700) != 0 && errno != EEXIST) {
+    if (mkdir(task_folder_path(task), 0700) != 0 && errno != EEXIST) {
         error_set_errno(error, "Cannot create %s", task->folder);
         return NULL;
     }
@@ -185,6 +193,10 @@ static bool reserve(Task *task, size_t size)
 {
     Tasks *tasks = task->tasks;
     g_mutex_lock(&tasks->lock);
+    if (!task->output) {
+        task->output = g_string_new(NULL);
+        task->reports = g_ptr_array_new_with_free_func(g_free);
+    }
     while (task->pending_bytes >= MAX_PENDING_BYTES && !task->stop)
         g_cond_wait(&tasks->output_taken, &tasks->lock);
     if (task->pending_bytes >= 2 * MAX_PENDING_BYTES && task->stop)

@@ -42,6 +42,7 @@ struct Tasks {
 struct Task {
     Tasks *tasks;
     Call *call; /* other threads read only its job, declarations and secrets */
+    Run run;    /* the call's as it began, whose text it borrows */
     TaskFacts facts;
     TaskFunction function;
     TaskDone done;
@@ -50,7 +51,7 @@ struct Task {
 
     /* Its thread's, until it has ended. */
     Kept *inherited, *left;
-    char *folder;
+    char *folder; /* see task_folder_path */
     bool may_have_files;
     GError *failure;
     Outcome outcome;
@@ -60,7 +61,7 @@ struct Task {
     TaskCancel cancel;
     void *cancel_data;
     GThread *canceller;
-    GString *output;
+    GString *output; /* NULL, like `reports`, until the task has said something */
     GPtrArray *reports;
     size_t pending_bytes;
     bool has_cursor, has_question, has_ended;
@@ -73,5 +74,8 @@ void task_cancel_if_stopped(Task *task);
 
 /* So does this. */
 void tasks_wake_loop(Tasks *tasks);
+
+/* For the task's thread. The folder may not exist. */
+const char *task_folder_path(Task *task);
 
 void kept_free(Kept *kept);

@@ -151,7 +151,8 @@ static void run_task(void *data)
     task_on_stop(task, NULL, NULL);
     bequeath(task, succeeded);
     outcome->state = succeeded ? RUN_SUCCEEDED : RUN_FAILED;
-    outcome->left_files = task->may_have_files && rmdir(task->folder) != 0 && errno != ENOENT;
+    outcome->left_files =
+        task->may_have_files && rmdir(task_folder_path(task)) != 0 && errno != ENOENT;
     outcome->cpu_us = thread_cpu_us() - earlier_cpu_us;
     outcome->ended_monotonic_us = g_get_monotonic_time();
 
@@ -164,11 +165,12 @@ static void run_task(void *data)
 static void task_free(void *data)
 {
     Task *task = data;
-    run_free((Run *)task->facts.run);
     g_free(task->folder);
     g_clear_error(&task->failure);
-    g_string_free(task->output, TRUE);
-    g_ptr_array_unref(task->reports);
+    if (task->output) {
+        g_string_free(task->output, TRUE);
+        g_ptr_array_unref(task->reports);
+    }
     g_free(task);
 }
 
@@ -220,6 +222,8 @@ static void launch_waiting(Tasks *tasks)
 
 static void pass_output(Task *task)
 {
+    if (!task->output)
+        return;
     if (task->output->len > 0)
         call_print(task->call, 0, task->output->str, task->output->len);
     for (guint i = 0; i < task->reports->len; i++)
@@ -307,23 +311,21 @@ void tasks_free(Tasks *tasks)
 void tasks_start(Tasks *tasks, Call *call, TaskFunction function, TaskDone done,
                  const void *context)
 {
-    Run *run = run_copy(call->run);
     Task *task = g_new(Task, 1);
+    const Run *run = call->run;
     *task = (Task){
         .tasks = tasks,
         .call = call,
-        .facts = {call->job, run, call->last_success_at, call->chunk_size, call->is_first,
+        .run = *run,
+        .facts = {call->job, &task->run, call->last_success_at, call->chunk_size, call->is_first,
                   tasks->options.store_location},
         .function = function,
         .done = done,
         .context = context,
-        .folder = g_strdup_printf("%s/%" G_GINT64_FORMAT, tasks->options.runs_folder, run->id),
         .may_have_files = run->has_files,
         .outcome = {RUN_FAILED, .exit_code = -1, .left_files = run->has_files},
-        .output = g_string_new(NULL),
-        .reports = g_ptr_array_new_with_free_func(g_free),
     };
-    g_hash_table_insert(tasks->by_token, &run->token, task);
+    g_hash_table_insert(tasks->by_token, &task->run.token, task);
     g_queue_push_tail(&tasks->waiting, task);
     launch_waiting(tasks);
 }
