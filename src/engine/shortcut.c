@@ -75,8 +75,9 @@ static void drop_refused_runs(Turn *turn, Claiming *claiming, guint first)
             calls->len - first)
         return;
     for (guint i = calls->len; i-- > first;) {
-        g_autoptr(Run) stored = store_runs_find(turn->db, ((Call *)calls->pdata[i])->run->id);
-        if (!stored)
+        const Run *run = ((Call *)calls->pdata[i])->run;
+        g_autoptr(Run) stored = store_runs_find(turn->db, run->id);
+        if (!stored || stored->token != run->token)
             claim_take_back(claiming, i);
     }
 }
