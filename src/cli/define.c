@@ -118,7 +118,9 @@ static ExitStatus edit(Cli *cli)
         return cli->failure;
     json_t *before = json_array_get(json_object_get(dump, "items"), 0);
     json_object_del(before, "name");
-    size_t changes = json_object_size(cli->options) - cli->json - (cli_text(cli, "store") != NULL);
+    size_t changes = json_object_size(cli->options);
+    for (const Option *option = COMMON_OPTIONS; option->name; option++)
+        changes -= json_object_get(cli->options, option->name) != NULL;
     g_auto(Draft) draft = {0};
     g_autoptr(json_t) definition =
         changes ? json_deep_copy(before) : editor_edit(cli, &draft, name, before);

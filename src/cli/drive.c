@@ -1,8 +1,8 @@
 /* The commands that drive the scheduler, and duly serve. */
+#include "cli/foreground.h"
 #include "cli/init.h"
 #include "cli/present.h"
 #include "cli/tick.h"
-#include "cli/worker.h"
 
 static void log_apply(void *journal, const char *path, const json_t *result, const GError *error)
 {
@@ -20,11 +20,11 @@ static void log_apply(void *journal, const char *path, const json_t *result, con
         journal_warn(journal, "%s was not applied; the jobs stay as they were", path);
 }
 
-static bool apply_at_start(Cli *cli, Worker *worker, const ApplyOptions *options)
+static bool apply_at_start(Cli *cli, Foreground *foreground, const ApplyOptions *options)
 {
     const char *const *paths = (const char *const *)cli->arguments;
-    worker->watch =
-        watch_new(worker->node, cli->service, paths, options, log_apply, worker->journal);
+    foreground->watch =
+        watch_new(foreground->node, cli->service, paths, options, log_apply, foreground->journal);
     g_autoptr(GError) error = NULL;
     g_autoptr(json_t) result = files_apply(cli->service, paths, options, &error);
     if (!result) {
@@ -37,7 +37,7 @@ static bool apply_at_start(Cli *cli, Worker *worker, const ApplyOptions *options
         return false;
     }
     g_autofree char *names = g_strjoinv(", ", cli->arguments);
-    log_apply(worker->journal, names, result, NULL);
+    log_apply(foreground->journal, names, result, NULL);
     return true;
 }
 
@@ -46,54 +46,54 @@ static void log_server(void *journal, bool is_trouble, const char *text)
     (is_trouble ? journal_warn : journal_say)(journal, "%s", text);
 }
 
-static bool start_server(Cli *cli, Worker *worker)
+static bool start_server(Cli *cli, Foreground *foreground)
 {
     ServerOptions options = {cli_text_or_variable(cli, "listen", "DULY_LISTEN"),
                              cli_text_or_variable(cli, "tls-cert", "DULY_TLS_CERT"),
                              cli_text_or_variable(cli, "tls-key", "DULY_TLS_KEY"),
                              log_server,
-                             worker->journal,
-                             worker->ticker};
+                             foreground->journal,
+                             foreground->ticker};
     if (g_strcmp0(options.address, "off") == 0)
         return true;
-    cli->service->allow_run_as = (const char *const *)worker->allowed;
-    cli->service->deny_run_as = (const char *const *)worker->denied;
+    cli->service->allow_run_as = (const char *const *)foreground->allowed;
+    cli->service->deny_run_as = (const char *const *)foreground->denied;
     g_autoptr(GError) error = NULL;
     if (!options.certificate_path != !options.key_path)
         error_set(&error, DULY_ERROR_INVALID, "TLS needs both --tls-cert and --tls-key");
     else
-        worker->server = server_start(cli->service, worker->node, &options, &error);
-    if (!worker->server)
+        foreground->server = server_start(cli->service, foreground->node, &options, &error);
+    if (!foreground->server)
         cli_fail(cli, error);
-    return worker->server;
+    return foreground->server;
 }
 
-static void offer_login(Cli *cli, Worker *worker)
+static void offer_login(Cli *cli, Foreground *foreground)
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(json_t) input = json_object();
     g_autoptr(json_t) link = service_call(cli->service, "links.create", input, &error);
     if (link)
-        journal_say(worker->journal, "Open the console: %s", json_member_text(link, "url"));
+        journal_say(foreground->journal, "Open the console: %s", json_member_text(link, "url"));
     else
-        journal_say(worker->journal, "No link to the console: %s", error->message);
+        journal_say(foreground->journal, "No link to the console: %s", error->message);
 }
 
 static ExitStatus serve(Cli *cli)
 {
     init_take_over_if_first_process();
     ApplyOptions apply = {.system = cli_flag(cli, "system"), .prune = true, .spare_empty = true};
-    g_autoptr(Worker) worker = worker_new(cli, &(NodeOptions){ROLE_SERVICE});
-    if (!worker || (cli->argument_count > 0 && !apply_at_start(cli, worker, &apply)))
+    g_autoptr(Foreground) foreground = foreground_new(cli, &(NodeOptions){ROLE_SERVICE});
+    if (!foreground || (cli->argument_count > 0 && !apply_at_start(cli, foreground, &apply)))
         return cli->failure;
-    if (!start_server(cli, worker))
+    if (!start_server(cli, foreground))
         return cli->failure;
-    if (worker->server && cli_flag(cli, "login"))
-        offer_login(cli, worker);
-    journal_say(worker->journal, "Serving %s as node %s", cli->service->label,
-                node_name(worker->node));
-    ExitStatus status = worker_finish(cli, worker);
-    journal_say(worker->journal, "Stopped");
+    if (foreground->server && cli_flag(cli, "login"))
+        offer_login(cli, foreground);
+    journal_say(foreground->journal, "Serving %s as node %s", cli->service->label,
+                node_name(foreground->node));
+    ExitStatus status = foreground_finish(cli, foreground);
+    journal_say(foreground->journal, "Stopped");
     return status;
 }
 
@@ -103,7 +103,7 @@ static ExitStatus serve(Cli *cli)
     {"slots", OPTION_COUNT, "N", "Runs at a time, in each group that names no number (default: 256)"}, \
     {"group", OPTION_LIST, "GROUP", "Run only the jobs of this group"}, \
     {"quiet", OPTION_FLAG, NULL, "Log only failures and trouble", 'q'}, \
-    WORKER_OPTIONS
+    NODE_OPTIONS
 /* clang-format on */
 
 static const Option SERVE_OPTIONS[] = {

@@ -1,6 +1,6 @@
 #include "cli/follow.h"
 
-#include "cli/worker.h"
+#include "cli/foreground.h"
 #include "store/logs.h"
 
 #define FIRST_LOOK_US (5 * DULY_MILLISECOND)
@@ -65,14 +65,14 @@ static bool is_in_state(const Following *following, RunState state)
 }
 
 typedef struct {
-    Worker *worker;
+    Foreground *foreground;
     char *explained;
     int64_t queued_since_us;
 } Wait;
 
 static void wait_clear(Wait *wait)
 {
-    g_clear_pointer(&wait->worker, worker_free);
+    g_clear_pointer(&wait->foreground, foreground_free);
     g_free(wait->explained);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Wait, wait_clear)
@@ -100,10 +100,10 @@ static bool work(Cli *cli, Wait *wait, const Following *following, int64_t longe
 {
     NodeOptions options = {ROLE_WAIT, .only_job = json_member_text(following->run, "job"),
                            .last_run_id = following->run_id};
-    if (!wait->worker && !(wait->worker = worker_new(cli, &options)))
+    if (!wait->foreground && !(wait->foreground = foreground_new(cli, &options)))
         return false;
-    if (!node_is_done(wait->worker->node))
-        return worker_work(cli, wait->worker, longest_us);
+    if (!node_is_done(wait->foreground->node))
+        return foreground_work(cli, wait->foreground, longest_us);
     /* It was interrupted while the run was not running. */
     return cancel(cli, following);
 }
@@ -119,15 +119,15 @@ bool following_wait(Cli *cli, Following *following, bool executes)
         if (following->is_interrupted && !cancel(cli, following))
             return false;
         explain(&wait, following);
-        if (!wait.worker && (!executes || cli->service->remote || following->is_interrupted ||
-                             following->has_service))
+        if (!wait.foreground && (!executes || cli->service->remote || following->is_interrupted ||
+                                 following->has_service))
             g_usleep(look_us);
         else if (!work(cli, &wait, following, look_us))
             return false;
     }
-    if (!wait.worker)
+    if (!wait.foreground)
         return true;
-    following->is_interrupted = wait.worker->stop_requests > 1;
-    node_drain(wait.worker->node);
-    return worker_finish(cli, wait.worker) == EXIT_DONE;
+    following->is_interrupted = wait.foreground->stop_requests > 1;
+    node_drain(wait.foreground->node);
+    return foreground_finish(cli, wait.foreground) == EXIT_DONE;
 }

@@ -16,6 +16,7 @@ cli_sources += files(
   'env_file.c',
   'files.c',
   'follow.c',
+  'foreground.c',
   'init.c',
   'jobs.c',
   'journal.c',
@@ -39,5 +40,5 @@ cli_sources += files(
   'upkeep.c',
   'uploads.c',
   'users.c',
-  'worker.c',
+  'verbs.c',
 )

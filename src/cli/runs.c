@@ -1,9 +1,9 @@
 /* duly run, runs, logs, files, cancel, retry, confirm and reject. */
 #include "cli/downloads.h"
 #include "cli/follow.h"
+#include "cli/foreground.h"
 #include "cli/present.h"
 #include "cli/uploads.h"
-#include "cli/worker.h"
 
 #define DEFAULT_RUNS_LISTED 50
 
@@ -235,11 +235,11 @@ static const Option RUN_OPTIONS[] = {
     {"dry-run", OPTION_FLAG, NULL, "Have the job show what it would do"},
     {"file", OPTION_TEXT, "FILE", "Import this file instead of the job's own source"},
     {"reset-interval", OPTION_FLAG, NULL, "Count the job's interval from now"},
-    WORKER_OPTIONS,
+    NODE_OPTIONS,
     {NULL},
 };
 
-static const Option REQUEUE_OPTIONS[] = {WAIT_OPTION, WORKER_OPTIONS, {NULL}};
+static const Option REQUEUE_OPTIONS[] = {WAIT_OPTION, NODE_OPTIONS, {NULL}};
 
 static const Option RUNS_OPTIONS[] = {
     {"job", OPTION_TEXT, "JOB", "Only this job's"},

@@ -1,8 +1,8 @@
 /* duly secret. */
 #include "cli/secrets.h"
 
-#include "cli/present.h"
 #include "cli/uploads.h"
+#include "cli/verbs.h"
 #include "kinds/keyring.h"
 
 #include <errno.h>
@@ -58,25 +58,18 @@ static json_t *set(Cli *cli, const char *name)
     return secret;
 }
 
+static void add_row(Cli *cli, Table *table, const json_t *secret)
+{
+    table_add(table, PLAIN, json_member_text(secret, "name"));
+    table_add(table, PLAIN, present_time(cli, secret, "set_at").text);
+    table_add(table, PLAIN, json_member_text(secret, "set_by"));
+}
+
 static ExitStatus list(Cli *cli)
 {
-    g_autoptr(json_t) secrets = cli_call(cli, "secrets.list", NULL);
-    if (!secrets)
-        return cli->failure;
-    if (cli->json)
-        return cli_print_json(secrets);
-    g_autoptr(Table) table = table_new((const char *[]){"NAME", "SET", "BY", NULL});
-    for (size_t i = 0; i < json_array_size(secrets); i++) {
-        const json_t *secret = json_array_get(secrets, i);
-        table_add(table, PLAIN, json_member_text(secret, "name"));
-        table_add(table, PLAIN, present_time(cli, secret, "set_at").text);
-        table_add(table, PLAIN, json_member_text(secret, "set_by"));
-    }
-    if (table_row_count(table) > 0)
-        table_print(table);
-    else
-        puts("No secrets are set. Set one with `duly secret set NAME`.");
-    return EXIT_DONE;
+    Listing listing = {
+        {"NAME", "SET", "BY"}, add_row, "No secrets are set. Set one with `duly secret set NAME`."};
+    return cli_print_list(cli, "secrets.list", NULL, &listing);
 }
 
 static ExitStatus secret_command(Cli *cli)

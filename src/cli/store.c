@@ -1,5 +1,5 @@
 /* duly status, nodes, handlers and config. */
-#include "cli/accounts.h"
+#include "cli/verbs.h"
 
 #include "model/settings.h"
 
@@ -104,7 +104,7 @@ static ExitStatus status(Cli *cli)
     return json_member_is_true(result, "healthy") ? EXIT_DONE : EXIT_FAILED;
 }
 
-static void add_node_row(Table *table, const json_t *node)
+static void add_node_row(Cli *cli G_GNUC_UNUSED, Table *table, const json_t *node)
 {
     bool is_live = json_member_is_true(node, "live");
     g_autofree char *processes = describe_processes(node);
@@ -123,20 +123,10 @@ static void add_node_row(Table *table, const json_t *node)
 
 static ExitStatus nodes(Cli *cli)
 {
-    g_autoptr(json_t) list = cli_call(cli, "nodes.list", NULL);
-    if (!list)
-        return cli->failure;
-    if (cli->json)
-        return cli_print_json(list);
-    g_autoptr(Table) table = table_new(
-        (const char *[]){"NODE", "STATE", "RUNNING", "LAST SEEN", "TAGS", "PROCESSES", NULL});
-    for (size_t i = 0; i < json_array_size(list); i++)
-        add_node_row(table, json_array_get(list, i));
-    if (table_row_count(table) > 0)
-        table_print(table);
-    else
-        puts("No node has worked on this store yet.");
-    return EXIT_DONE;
+    Listing listing = {{"NODE", "STATE", "RUNNING", "LAST SEEN", "TAGS", "PROCESSES"},
+                       add_node_row,
+                       "No node has worked on this store yet."};
+    return cli_print_list(cli, "nodes.list", NULL, &listing);
 }
 
 /* Those that are live or, if none is, the last that was. */
@@ -169,7 +159,7 @@ static ExitStatus handlers(Cli *cli)
     Listing listing = {{"HANDLER", "STATE", "OFFERED BY", "LAST SEEN", "DESCRIPTION"},
                        add_handler_row,
                        "No application or worker has offered a handler."};
-    return accounts_print_list(cli, "handlers.list", NULL, &listing);
+    return cli_print_list(cli, "handlers.list", NULL, &listing);
 }
 
 static void print_settings(const json_t *values)

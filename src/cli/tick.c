@@ -2,8 +2,8 @@
 
 #include "base/duration.h"
 #include "cli/detach.h"
+#include "cli/foreground.h"
 #include "cli/init.h"
-#include "cli/worker.h"
 #include "service/triggers.h"
 
 #include <unistd.h>
@@ -29,11 +29,11 @@ static bool read_tick_limits(Cli *cli, NodeOptions *options)
     return true;
 }
 
-static ExitStatus summarise(const Cli *cli, const Worker *worker)
+static ExitStatus summarise(const Cli *cli, const Foreground *foreground)
 {
     g_autoptr(json_t) summary =
-        json_pack("{sI sI sI}", "started", (json_int_t)worker->started, "ended",
-                  (json_int_t)worker->ended, "failed", (json_int_t)worker->failed);
+        json_pack("{sI sI sI}", "started", (json_int_t)foreground->started, "ended",
+                  (json_int_t)foreground->ended, "failed", (json_int_t)foreground->failed);
     return cli->json ? cli_print_json(summary) : EXIT_DONE;
 }
 
@@ -47,15 +47,15 @@ ExitStatus tick_work(Cli *cli, bool is_page_request)
     if (is_page_request && !triggers_claim_tick(cli->service, &permit, &error))
         return cli_fail(cli, error);
     if (is_page_request && permit < 0)
-        return summarise(cli, &(Worker){0});
-    g_autoptr(Worker) worker = worker_new(cli, &options);
-    bool is_well = worker;
-    while (is_well && !node_has_joined(worker->node) && !node_is_done(worker->node))
-        is_well = worker_work(cli, worker, DULY_FOREVER);
+        return summarise(cli, &(Foreground){0});
+    g_autoptr(Foreground) foreground = foreground_new(cli, &options);
+    bool is_well = foreground;
+    while (is_well && !node_has_joined(foreground->node) && !node_is_done(foreground->node))
+        is_well = foreground_work(cli, foreground, DULY_FOREVER);
     if (permit >= 0)
         close(permit);
-    return is_well && worker_finish(cli, worker) == EXIT_DONE ? summarise(cli, worker)
-                                                              : cli->failure;
+    return is_well && foreground_finish(cli, foreground) == EXIT_DONE ? summarise(cli, foreground)
+                                                                      : cli->failure;
 }
 
 ExitStatus tick_command(Cli *cli)
@@ -73,7 +73,7 @@ ExitStatus tick_command(Cli *cli)
     if (is_page_request && !triggers_want_tick(cli->service, &is_wanted, &error))
         return cli_fail(cli, error);
     if (!is_wanted)
-        return summarise(cli, &(Worker){0});
+        return summarise(cli, &(Foreground){0});
     Detached side = cli_flag(cli, "detach") ? detach(cli) : DETACH_CHILD;
     return side == DETACH_CHILD ? tick_work(cli, is_page_request) : cli->failure;
 }

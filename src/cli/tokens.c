@@ -23,7 +23,7 @@ static ExitStatus list(Cli *cli)
     Listing listing = {{"NAME", "ROLE", "LAST USED", "EXPIRES", "MADE BY"},
                        add_row,
                        "There are no tokens. Make one with `duly token create NAME --role ROLE`."};
-    return accounts_print_list(cli, "tokens.list", NULL, &listing);
+    return cli_print_list(cli, "tokens.list", NULL, &listing);
 }
 
 static void print_triggers(const json_t *triggers)
@@ -64,14 +64,13 @@ static ExitStatus create(Cli *cli)
 
 static ExitStatus revoke_token(Cli *cli)
 {
-    return accounts_act(cli, "tokens.revoke",
-                        json_pack("{so}", "name", json_text(cli->arguments[1])),
-                        "Revoked the token %s", cli->arguments[1]);
+    return cli_act(cli, "tokens.revoke", json_pack("{so}", "name", json_text(cli->arguments[1])),
+                   "Revoked the token %s", cli->arguments[1]);
 }
 
 ExitStatus token_command(Cli *cli)
 {
     static const Verb verbs[] = {
         {"list", list, 0, 0}, {"create", create, 1, 1}, {"revoke", revoke_token, 1, 1}, {NULL}};
-    return accounts_run_verb(cli, verbs);
+    return cli_run_verb(cli, verbs);
 }

@@ -1,7 +1,7 @@
 /* duly upload, and the sending of `duly run --file`. */
 #include "cli/uploads.h"
 
-#include "cli/present.h"
+#include "cli/verbs.h"
 #include "store/uploads.h"
 
 #include <errno.h>
@@ -60,27 +60,21 @@ json_t *cli_call_with_upload(Cli *cli, const char *operation, json_t *input, con
     return result;
 }
 
+static void add_row(Cli *cli, Table *table, const json_t *upload)
+{
+    g_autofree char *size = g_format_size(json_member_integer(upload, "size"));
+    table_add(table, PLAIN, json_member_text(upload, "name"));
+    table_add(table, PLAIN, size);
+    table_add(table, PLAIN, present_time(cli, upload, "added_at").text);
+    table_add(table, PLAIN, json_member_text(upload, "added_by"));
+}
+
 static ExitStatus list(Cli *cli)
 {
-    g_autoptr(json_t) uploads = cli_call(cli, "uploads.list", NULL);
-    if (!uploads)
-        return cli->failure;
-    if (cli->json)
-        return cli_print_json(uploads);
-    g_autoptr(Table) table = table_new((const char *[]){"NAME", "SIZE", "ADDED", "BY", NULL});
-    for (size_t i = 0; i < json_array_size(uploads); i++) {
-        const json_t *upload = json_array_get(uploads, i);
-        g_autofree char *size = g_format_size(json_member_integer(upload, "size"));
-        table_add(table, PLAIN, json_member_text(upload, "name"));
-        table_add(table, PLAIN, size);
-        table_add(table, PLAIN, present_time(cli, upload, "added_at").text);
-        table_add(table, PLAIN, json_member_text(upload, "added_by"));
-    }
-    if (table_row_count(table) > 0)
-        table_print(table);
-    else
-        puts("No uploads are kept. Add one with `duly upload add NAME FILE`.");
-    return EXIT_DONE;
+    Listing listing = {{"NAME", "SIZE", "ADDED", "BY"},
+                       add_row,
+                       "No uploads are kept. Add one with `duly upload add NAME FILE`."};
+    return cli_print_list(cli, "uploads.list", NULL, &listing);
 }
 
 ExitStatus upload_command(Cli *cli)

@@ -42,7 +42,7 @@ static ExitStatus list(Cli *cli)
     Listing listing = {{"EMAIL", "ROLE", "PASSWORD", "LAST LOGIN"},
                        add_user_row,
                        "There are no accounts. `duly login` makes the first administrator."};
-    return accounts_print_list(cli, "users.list", NULL, &listing);
+    return cli_print_list(cli, "users.list", NULL, &listing);
 }
 
 /* `user role` takes the role either way. */
@@ -54,10 +54,10 @@ static ExitStatus give_role(Cli *cli)
         return cli_usage_error(cli, MESSAGE_ROLE_IS_MISSING);
     json_t *input = json_pack("{so so}", "email", json_text(email), "role", json_text(role));
     if (g_str_equal(cli->arguments[0], "role"))
-        return accounts_act(cli, "users.role", input, "%s now has the role %s.", email, role);
-    return accounts_act(cli, "users.add", input,
-                        "Added %s. `duly login %s` prints a link with which to set a password.",
-                        email, email);
+        return cli_act(cli, "users.role", input, "%s now has the role %s.", email, role);
+    return cli_act(cli, "users.add", input,
+                   "Added %s. `duly login %s` prints a link with which to set a password.", email,
+                   email);
 }
 
 static GString *ask_twice(Cli *cli)
@@ -77,18 +77,17 @@ static ExitStatus set_password(Cli *cli)
         return cli->failure;
     if (!g_utf8_validate_len(password->str, password->len, NULL) || strpbrk(password->str, "\r\n"))
         return cli_usage_error(cli, "a password is one line of UTF-8 text");
-    const char *text = password->str + (g_str_has_prefix(password->str, "\uFEFF") ? 3 : 0);
     json_t *input = email_input(cli);
-    json_object_set_new(input, "password", json_string(text));
-    return accounts_act(cli, "users.password", input,
-                        "Set the password of %s, whose sessions have ended.", cli->arguments[1]);
+    json_object_set_new(input, "password", json_string(password->str));
+    return cli_act(cli, "users.password", input,
+                   "Set the password of %s, whose sessions have ended.", cli->arguments[1]);
 }
 
 static ExitStatus remove_user(Cli *cli)
 {
-    return accounts_act(cli, "users.remove", email_input(cli),
-                        "Removed %s. Any tokens that it made still work; `duly token` lists them.",
-                        cli->arguments[1]);
+    return cli_act(cli, "users.remove", email_input(cli),
+                   "Removed %s. Any tokens that it made still work; `duly token` lists them.",
+                   cli->arguments[1]);
 }
 
 static void add_session_row(Cli *cli, Table *table, const json_t *session)
@@ -105,7 +104,7 @@ static ExitStatus list_sessions(Cli *cli)
     Listing listing = {{"SESSION", "EMAIL", "FROM", "LOGGED IN", "LAST USED"},
                        add_session_row,
                        "No session is open."};
-    return accounts_print_list(cli, "sessions.list", email_input(cli), &listing);
+    return cli_print_list(cli, "sessions.list", email_input(cli), &listing);
 }
 
 static ExitStatus log_out(Cli *cli)
@@ -113,9 +112,9 @@ static ExitStatus log_out(Cli *cli)
     const char *whom = cli->arguments[1];
     int64_t id;
     if (g_ascii_string_to_signed(whom, 10, 1, INT64_MAX, &id, NULL))
-        return accounts_act(cli, "sessions.revoke", json_pack("{sI}", "session_id", (json_int_t)id),
-                            "Ended session %s.", whom);
-    return accounts_act(cli, "users.logout", email_input(cli), "Ended all sessions of %s.", whom);
+        return cli_act(cli, "sessions.revoke", json_pack("{sI}", "session_id", (json_int_t)id),
+                       "Ended session %s.", whom);
+    return cli_act(cli, "users.logout", email_input(cli), "Ended all sessions of %s.", whom);
 }
 
 ExitStatus user_command(Cli *cli)
@@ -126,5 +125,5 @@ ExitStatus user_command(Cli *cli)
         {"remove", remove_user, 1, 1}, {"sessions", list_sessions, 0, 1},
         {"logout", log_out, 1, 1},     {NULL},
     };
-    return accounts_run_verb(cli, verbs);
+    return cli_run_verb(cli, verbs);
 }

@@ -234,20 +234,6 @@ void engine_abort(Engine *engine, const char *reason)
     }
 }
 
-void engine_set_offer(Engine *engine, Offer offer)
-{
-    Process changed = *engine->process;
-    changed.offer = offer;
-    changed.offer_id = offer_id_of(&changed);
-    Offer old = engine->process->offer;
-    engine->options.process.offer = engine->process->offer =
-        (Offer){json_incref(offer.handlers), json_incref(offer.values)};
-    engine->options.process.offer_id = engine->process->offer_id = changed.offer_id;
-    json_decref(old.handlers);
-    json_decref(old.values);
-    engine->has_more = true;
-}
-
 void engine_reload(Engine *engine)
 {
     engine->zones_checked_us = 0;

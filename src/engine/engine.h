@@ -79,9 +79,6 @@ void engine_drain(Engine *engine);
 /* Drains, and cancels what is running. */
 void engine_abort(Engine *engine, const char *reason);
 
-/* For ROLE_APP: replaces what EngineOptions.process offered, from the next step on. */
-void engine_set_offer(Engine *engine, Offer offer);
-
 /* Makes the next step look for changed zone files. */
 void engine_reload(Engine *engine);
 

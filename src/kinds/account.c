@@ -15,11 +15,6 @@ static void account_clear(void *data)
     g_free(account->groups);
 }
 
-Account *account_ref(Account *account)
-{
-    return g_rc_box_acquire(account);
-}
-
 void account_unref(Account *account)
 {
     g_rc_box_release_full(account, account_clear);

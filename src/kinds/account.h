@@ -15,7 +15,6 @@ typedef struct {
     bool needs_switch;
 } Account;
 
-Account *account_ref(Account *account);
 void account_unref(Account *account);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Account, account_unref)
 

@@ -3,6 +3,7 @@
 
 #include "lib/errors.h"
 #include "lib/process.h"
+#include "service/handlers.h"
 #include "store/offers.h"
 
 const char *duly_version(void)
@@ -153,35 +154,15 @@ bool duly_set_option(Duly *duly, const char *name, const char *value, DulyError 
     return end_setting_up(failure, error);
 }
 
-static bool check_handler(const Duly *duly, const char *name, const char *description,
-                          GError **error)
-{
-    if (!*name || strlen(name) > JOB_MAX_LABEL || !g_utf8_validate(name, -1, NULL) ||
-        strpbrk(name, "\t\r\n"))
-        return error_set(error, DULY_ERROR_INVALID,
-                         "a handler's name is one line of UTF-8, of 1 to %d bytes", JOB_MAX_LABEL);
-    if (strlen(description) > OFFER_MAX_DESCRIPTION)
-        return error_set(error, DULY_ERROR_INVALID,
-                         "the description of \"%s\" is longer than %d bytes", name,
-                         OFFER_MAX_DESCRIPTION);
-    if (g_hash_table_contains(duly->handlers, name))
-        return error_set(error, DULY_ERROR_EXISTS, "there is a handler \"%s\" already", name);
-    return g_hash_table_size(duly->handlers) < OFFER_MAX_HANDLERS ||
-           error_set(error, DULY_ERROR_INVALID, "the most handlers is %d", OFFER_MAX_HANDLERS);
-}
-
 bool duly_handle(Duly *duly, const char *name, const char *description, DulyHandler handler,
                  void *context, DulyError *error)
 {
     if (!begin_setting_up(duly, __func__, error))
         return false;
     GError *failure = NULL;
-    description = description ? description : "";
-    if (check_handler(duly, name, description, &failure)) {
+    if (handlers_offer(duly->offer.handlers, name, description, &failure))
         g_hash_table_insert(duly->handlers, g_strdup(name),
                             g_memdup2(&(Handler){handler, context}, sizeof(Handler)));
-        json_object_set_new(duly->offer.handlers, name, json_text(description));
-    }
     return end_setting_up(failure, error);
 }
 

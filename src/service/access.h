@@ -34,9 +34,6 @@ extern const char *const ROLE_NAMES[];
 #define IDENTITY_MAX_NAME 255
 #define IDENTITY_MAX_ADDRESS 63
 
-/* Secrets of tokens and sessions are at most this long, and of letters, digits, "-" and "_". */
-#define ACCESS_MAX_SECRET 128
-
 typedef struct {
     char name[IDENTITY_MAX_NAME + 1]; /* for messages, owners and the audit log */
     Role role;

@@ -9,6 +9,29 @@
 
 #define SHOWN_JOBS 10
 
+bool handlers_check_name(const char *name, GError **error)
+{
+    return (strlen(name) <= JOB_MAX_LABEL && g_utf8_validate(name, -1, NULL) &&
+            g_regex_match_simple("^(?=.*\\S)\\P{Cc}+\\z", name, 0, 0)) ||
+           error_set(error, DULY_ERROR_INVALID,
+                     "a handler's name is one line of UTF-8, of 1 to %d bytes", JOB_MAX_LABEL);
+}
+
+bool handlers_offer(json_t *handlers, const char *name, const char *description, GError **error)
+{
+    if (!handlers_check_name(name, error))
+        return false;
+    if (json_object_get(handlers, name))
+        return error_set(error, DULY_ERROR_INVALID, "the handler \"%s\" is given twice", name);
+    if (description && strlen(description) > OFFER_MAX_DESCRIPTION)
+        return error_set(error, DULY_ERROR_INVALID, "the description of \"%s\" may have %d bytes",
+                         name, OFFER_MAX_DESCRIPTION);
+    if (json_object_size(handlers) == OFFER_MAX_HANDLERS)
+        return error_set(error, DULY_ERROR_INVALID, "the most handlers is %d", OFFER_MAX_HANDLERS);
+    json_object_set_new(handlers, name, json_text(description ? description : ""));
+    return true;
+}
+
 static bool is_present(Turn *turn, const Process *maker)
 {
     const GPtrArray *takers = turn_takers(turn);

@@ -3,6 +3,11 @@
 
 #include "service/operation.h"
 
+bool handlers_check_name(const char *name, GError **error);
+
+/* Adds to an Offer's handlers. `description` may be NULL. */
+bool handlers_offer(json_t *handlers, const char *name, const char *description, GError **error);
+
 /* The names of the handlers on record, as the keys of an object. */
 json_t *handlers_on_record(Turn *turn);
 

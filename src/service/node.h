@@ -26,7 +26,7 @@ typedef struct {
     int64_t last_run_id;
 
     /* For ROLE_APP. */
-    Offer offer; /* engine_set_offer changes it later */
+    Offer offer;
     const Application *application;
     bool only_ticks; /* see EngineOptions */
 

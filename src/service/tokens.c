@@ -1,7 +1,7 @@
 /* Tokens, with which programs use the API. */
 #include "base/duration.h"
 #include "service/credentials.h"
-#include "service/workers.h"
+#include "service/handlers.h"
 
 #define TOKENS_MAX 1000
 #define TOKEN_MAX_HANDLERS 100
@@ -77,7 +77,7 @@ static bool read_handlers(const Request *request, const char *role, char **joine
                          TOKEN_MAX_HANDLERS);
     for (size_t i = 0; i < json_array_size(list); i++) {
         globs[i] = json_string_value(json_array_get(list, i));
-        if (!worker_check_handler_name(globs[i], i, error))
+        if (!handlers_check_name(globs[i], error))
             return false;
     }
     *joined = g_strjoinv("\n", (char **)globs);

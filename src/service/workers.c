@@ -3,6 +3,7 @@
 
 #include "engine/presence.h"
 #include "engine/recover.h"
+#include "service/handlers.h"
 #include "service/node.h"
 #include "store/credentials.h"
 #include "store/offers.h"
@@ -56,14 +57,6 @@ Keyring *worker_keyring_new(const Request *request)
     return keyring_new(home->folder, home->store_owner);
 }
 
-bool worker_check_handler_name(const char *name, size_t index, GError **error)
-{
-    return (strlen(name) <= JOB_MAX_LABEL &&
-            g_regex_match_simple("^(?=.*\\S)\\P{Cc}+\\z", name, 0, 0)) ||
-           error_set(error, DULY_ERROR_INVALID,
-                     "handlers[%zu]: a name is one line of at most %d bytes", index, JOB_MAX_LABEL);
-}
-
 static bool matches_any(char *const *globs, const char *name)
 {
     while (*globs && !g_pattern_match_simple(*globs, name))
@@ -89,30 +82,20 @@ bool worker_check_offer(const Request *request, const Process *worker, GError **
     return true;
 }
 
-static bool add_handler(json_t *handlers, const json_t *handler, GError **error)
-{
-    const char *name = json_member_text(handler, "name");
-    const char *description = json_member_text(handler, "description");
-    if (!worker_check_handler_name(name, json_object_size(handlers), error))
-        return false;
-    if (json_object_get(handlers, name))
-        return error_set(error, DULY_ERROR_INVALID, "the handler \"%s\" is given twice", name);
-    if (description && strlen(description) > OFFER_MAX_DESCRIPTION)
-        return error_set(error, DULY_ERROR_INVALID, "the description of \"%s\" may have %d bytes",
-                         name, OFFER_MAX_DESCRIPTION);
-    json_object_set_new(handlers, name, json_string(description ? description : ""));
-    return true;
-}
-
 static bool read_handlers(const json_t *list, Offer *offer, GError **error)
 {
     if (json_array_size(list) == 0 || json_array_size(list) > OFFER_MAX_HANDLERS)
         return error_set(error, DULY_ERROR_INVALID, "a worker offers 1 to %d handlers",
                          OFFER_MAX_HANDLERS);
     offer->handlers = json_object();
-    for (size_t i = 0; i < json_array_size(list); i++)
-        if (!add_handler(offer->handlers, json_array_get(list, i), error))
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        const json_t *handler = json_array_get(list, i);
+        if (!handlers_offer(offer->handlers, json_member_text(handler, "name"),
+                            json_member_text(handler, "description"), error)) {
+            g_prefix_error(error, "handlers[%zu]: ", i);
             return false;
+        }
+    }
     return true;
 }
 

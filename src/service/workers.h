@@ -17,9 +17,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Call, call_free)
 /* The input's "worker", if it is the asker's; else DULY_ERROR_NOT_FOUND. */
 Process *worker_find(const Request *request, GError **error);
 
-/* For the name at `index` of an input's "handlers". */
-bool worker_check_handler_name(const char *name, size_t index, GError **error);
-
 /* Whether the asker's token may offer all of the worker's handlers; else DULY_ERROR_FORBIDDEN. */
 bool worker_check_offer(const Request *request, const Process *worker, GError **error);
 

@@ -173,6 +173,9 @@ def test_commands_through_a_server_are_its_tokens_and_execute_nothing(api):
     assert duly("run", "who", "--wait", env=api.environment("operator")).stdout == "who\n"
     assert "Last run" in duly("show", "who", env=api.environment("viewer")).stdout
     assert "role operator" in duly.refuses("run", "who", env=api.environment("viewer"), status=1)
+    editor = {"EDITOR": "sed -i s/echo/printf/", "VISUAL": None}
+    duly("edit", "who", "--server", api.url, env=remote | editor)
+    assert duly.json("show", "who")["command"] == "printf $DULY_JOB"
     assert "store itself" in duly.refuses("backup", "copy.db", env=remote)
     assert "store itself" in duly.refuses("--server", api.url, "tick")
     assert "DULY_TOKEN" in duly.refuses("--server", api.url, "list", status=1)

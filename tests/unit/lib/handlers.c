@@ -206,8 +206,8 @@ static void bad_usage_is_named(App *app)
     DulyError *error = &app->error;
     Duly *duly = app->duly;
     ASSERT_FAILS(app, duly_open(app->folder, error), DULY_INVALID, "is a folder");
-    ASSERT_FAILS(app, duly_handle(duly, "count", NULL, tell_all, NULL, error), DULY_CONFLICT,
-                 "already");
+    ASSERT_FAILS(app, duly_handle(duly, "count", NULL, tell_all, NULL, error), DULY_INVALID,
+                 "given twice");
     ASSERT_FAILS(app, duly_handle(duly, "a\tb", NULL, tell_all, NULL, error), DULY_INVALID,
                  "one line");
     ASSERT_FAILS(app, duly_set_option(duly, "slots", "0", error), DULY_INVALID, "from 1");

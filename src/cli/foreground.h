@@ -8,7 +8,7 @@
 #include "service/watch.h"
 
 /* clang-format off */
-#define WORKER_OPTIONS \
+#define NODE_OPTIONS \
     {"node", OPTION_TEXT, "NAME", "This node's name (default: $DULY_NODE or the host's name)"}, \
     {"allow-run-as", OPTION_LIST, "USERS", "As root, switch only to these accounts"}, \
     {"deny-run-as", OPTION_LIST, "NAMES", "As root, never run jobs as these accounts or groups"}
@@ -26,15 +26,15 @@ typedef struct {
     bool logs_runs;
     char **tags, **groups, **allowed, **denied;
     int64_t started, ended, failed; /* runs */
-} Worker;
+} Foreground;
 
 /* Completes `options` from the command line. NULL after printing why. */
-Worker *worker_new(Cli *cli, NodeOptions *options);
-void worker_free(Worker *worker);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Worker, worker_free)
+Foreground *foreground_new(Cli *cli, NodeOptions *options);
+void foreground_free(Foreground *foreground);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Foreground, foreground_free)
 
 /* Works for at most `longest_us`. False after printing why it cannot go on. */
-bool worker_work(Cli *cli, Worker *worker, int64_t longest_us);
+bool foreground_work(Cli *cli, Foreground *foreground, int64_t longest_us);
 
 /* Works until the node is done. */
-ExitStatus worker_finish(Cli *cli, Worker *worker);
+ExitStatus foreground_finish(Cli *cli, Foreground *foreground);
