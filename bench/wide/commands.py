@@ -54,7 +54,8 @@ class Commands:
         for line in ("show job-77", "why job-77", "why job-77 --at '3 days ago'", "runs 1001",
                      "next '30 2 * * mon' --zone Europe/Berlin", "nodes", "handlers", "config",
                      "connection", "connection test shop", "format", "group", "calendar", "secret",
-                     "upload", "user", "token", "notify"):
+                     "upload", "user", "token", "notify", "schema", "man",
+                     "complete -- show job-77"):
             self.read(line)
         for line in ("runs", "runs job-77", "runs --status failed,timed_out", "runs --node rare",
                      "runs --from '20 days ago' --to '19 days ago'", "audit", "audit --job job-77",

@@ -173,6 +173,7 @@ static const char VERSION_2[] =
     "CREATE TABLE job_mark ("
     "  mark TEXT NOT NULL, job TEXT NOT NULL, PRIMARY KEY (mark, job)) WITHOUT ROWID;"
     "ALTER TABLE expectation ADD COLUMN was_unmet INTEGER NOT NULL DEFAULT 1;"
+    "CREATE INDEX expectation_unmet ON expectation (job) WHERE was_unmet = 1;"
     "CREATE INDEX run_behind ON run (job) WHERE stage = 'behind_run';"
     "ALTER TABLE process ADD COLUMN offer_id INTEGER NOT NULL DEFAULT 0;"
     "ALTER TABLE credential ADD COLUMN handlers TEXT;"

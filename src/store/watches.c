@@ -24,7 +24,9 @@ GPtrArray *store_expectations_due(Db *db, DulyTime until, int64_t limit)
 char **store_expectations_in_doubt(Db *db, DulyTime now)
 {
     return db_query_texts(
-        db, "SELECT job FROM expectation WHERE was_unmet = 1 OR look_at <= $1 ORDER BY job",
+        db,
+        "SELECT job FROM expectation WHERE was_unmet = 1 UNION ALL"
+        " SELECT job || '' FROM expectation WHERE look_at <= $1 AND was_unmet = 0 ORDER BY 1",
         DB_ARGS(DB_INT(now)));
 }
 
