@@ -72,13 +72,22 @@ static void offer_job(Cli *cli G_GNUC_UNUSED, json_t *job, void *typed)
     offer(typed, json_member_text(job, "name"), "");
 }
 
+/* The jobs whose names begin with `typed` come right after this. NULL if that is all of them. */
+static json_t *name_before(const char *typed)
+{
+    if (!*typed)
+        return NULL;
+    g_autofree char *name = g_strconcat(typed, "~", NULL);
+    name[strlen(typed) - 1]--;
+    return json_text(name);
+}
+
 static void offer_for(Cli *cli, const char *placeholder, const char *typed)
 {
     if (g_regex_match_simple("\\b(FILE|STORE|COMMAND)\\b", placeholder, 0, 0))
         puts(":files");
     if (strstr(placeholder, "JOB"))
-        cli_each_item(cli, "jobs.list",
-                      json_pack("{so*}", "search", *typed ? json_text(typed) : NULL),
+        cli_each_item(cli, "jobs.list", json_pack("{so*}", "after", name_before(typed)),
                       MAX_JOBS_OFFERED, offer_job, (void *)typed);
     if (g_str_equal(placeholder, "KEY"))
         for (const Setting *setting = SETTINGS; setting->key; setting++)
