@@ -299,5 +299,9 @@ LIMITS = {
     "Lines of log and report in a request": ("service/worker_calls.c MAX_LINES", worker_lines),
     "A password": ("service/passwords.h PASSWORD_MAX_BYTES", password),
     "Tokens": ("service/tokens.c TOKENS_MAX",),
+    "Handlers that a token is limited to": (
+        "service/tokens.c TOKEN_MAX_HANDLERS",
+        post("/tokens",
+             lambda n: {"name": "t", "role": "worker", "handlers": numbered("a%d", n + 1)})),
     "Notices that wait for one recipient": ("engine/outbox.h OUTBOX_MAX_WAITING",),
 }
