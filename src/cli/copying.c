@@ -20,6 +20,9 @@ static ExitStatus copy(Cli *cli, const char *operation, const char *to, const ch
     int64_t jobs = json_member_integer(result, "jobs"), runs = json_member_integer(result, "runs");
     printf("Copied %" G_GINT64_FORMAT " job%s and %" G_GINT64_FORMAT " run%s to %s\n%s", jobs,
            text_plural(jobs), runs, text_plural(runs), json_member_text(result, "to"), advice);
+    if (json_member_is_true(result, "needs_key"))
+        puts("The key to its secrets is not copied. To use them there, name that file in "
+             "DULY_SECRET_KEY_FILE.");
     return EXIT_DONE;
 }
 

@@ -4,6 +4,10 @@
 #include "cli/present.h"
 #include "cli/tick.h"
 
+#include <unistd.h>
+
+#define REQUEST_PATIENCE_US (5 * DULY_SECOND)
+
 static void log_apply(void *journal, const char *path, const json_t *result, const GError *error)
 {
     if (error) {
@@ -79,6 +83,17 @@ static void offer_login(Cli *cli, Foreground *foreground)
         journal_say(foreground->journal, "No link to the console: %s", error->message);
 }
 
+/* A thread cannot be ended, so what it may still use is left to the exit. */
+static G_NORETURN void abandon_requests(Foreground *foreground, ExitStatus status)
+{
+    journal_warn(foreground->journal,
+                 "Stopped, breaking off an API request that was still under way");
+    foreground->server = NULL;
+    foreground->ticker = NULL;
+    foreground_free(foreground);
+    _exit(status);
+}
+
 static ExitStatus serve(Cli *cli)
 {
     init_take_over_if_first_process();
@@ -93,6 +108,8 @@ static ExitStatus serve(Cli *cli)
     journal_say(foreground->journal, "Serving %s as node %s", cli->service->label,
                 node_name(foreground->node));
     ExitStatus status = foreground_finish(cli, foreground);
+    if (foreground->server && !server_stop(foreground->server, REQUEST_PATIENCE_US))
+        abandon_requests(foreground, status);
     journal_say(foreground->journal, "Stopped");
     return status;
 }

@@ -96,9 +96,12 @@ typedef struct {
     GString *text;
 } FileWriter;
 
-static FileWriter file_writer_start(const Cli *cli, const json_t *declarations)
+/* `defaults` may be NULL. */
+static FileWriter file_writer_start(const Cli *cli, json_t *defaults, const json_t *declarations)
 {
     json_t *file = json_object();
+    if (json_object_size(defaults) > 0)
+        json_object_set(file, "defaults", defaults);
     for (DeclarationKind kind = 0; kind < DECLARED_IN_FILES; kind++)
         if (json_object_size(declared_of_kind(declarations, kind)) > 0)
             json_object_set(file, DECLARATIONS[kind].key, declared_of_kind(declarations, kind));
@@ -158,15 +161,16 @@ static ExitStatus dump(Cli *cli)
     g_autoptr(json_t) context = cli_call(cli, "config.context", NULL);
     if (!context)
         return cli->failure;
-    g_auto(FileWriter) writer = file_writer_start(cli, context);
+    g_auto(FileWriter) writer = file_writer_start(cli, NULL, context);
     return cli_each_item(cli, "jobs.dump", cli_job_selection(cli), 0, take_definition, &writer)
                ? file_writer_print(&writer)
                : cli->failure;
 }
 
-static ExitStatus print_job_file(const Cli *cli, const json_t *declarations, json_t *jobs)
+static ExitStatus print_job_file(const Cli *cli, json_t *defaults, const json_t *declarations,
+                                 json_t *jobs)
 {
-    g_auto(FileWriter) writer = file_writer_start(cli, declarations);
+    g_auto(FileWriter) writer = file_writer_start(cli, defaults, declarations);
     const char *name;
     json_t *definition;
     json_object_foreach(jobs, name, definition)
@@ -187,6 +191,35 @@ static void take_set(json_t *jobs, json_t *declarations, JobSet *set, const char
         }
         json_object_set_new(jobs, entry->name, json_loads(entry->definition, 0, NULL));
     }
+}
+
+/* The value that all jobs have for `key`, or NULL. */
+static json_t *shared_value(json_t *jobs, const char *key)
+{
+    json_t *job, *shared = json_object_get(json_object_iter_value(json_object_iter(jobs)), key);
+    const char *name;
+    json_object_foreach(jobs, name, job)
+        if (!json_equal(shared, json_object_get(job, key)))
+            return NULL;
+    return shared;
+}
+
+/* A crontab says its surroundings once, and so should the job file. */
+static json_t *take_defaults(json_t *jobs)
+{
+    static const char *const keys[] = {"timezone", "user",    "shell", "dir",
+                                       "env",      "overlap", "notify"};
+    json_t *job, *defaults = json_object();
+    const char *name;
+    for (size_t i = 0; i < G_N_ELEMENTS(keys) && json_object_size(jobs) > 1; i++) {
+        json_t *shared = shared_value(jobs, keys[i]);
+        if (!shared)
+            continue;
+        json_object_set(defaults, keys[i], shared);
+        json_object_foreach(jobs, name, job)
+            json_object_del(job, keys[i]);
+    }
+    return defaults;
 }
 
 static ExitStatus convert(Cli *cli)
@@ -211,7 +244,8 @@ static ExitStatus convert(Cli *cli)
         cli_print_problems(problems);
         is_valid &= problems_count(set->problems, PROBLEM_ERROR) == 0;
     }
-    return is_valid ? print_job_file(cli, declarations, jobs)
+    g_autoptr(json_t) defaults = cli->json ? NULL : take_defaults(jobs);
+    return is_valid ? print_job_file(cli, defaults, declarations, jobs)
                     : cli_usage_error(cli, "nothing was converted");
 }
 

@@ -1,6 +1,7 @@
 #include "cli/follow.h"
 
 #include "cli/foreground.h"
+#include "cli/terminal.h"
 #include "store/logs.h"
 
 #define FIRST_LOOK_US (5 * DULY_MILLISECOND)
@@ -66,27 +67,33 @@ static bool is_in_state(const Following *following, RunState state)
 
 typedef struct {
     Foreground *foreground;
-    char *explained;
-    int64_t queued_since_us;
+    char *reason, *explained;
+    int64_t reason_since_us;
 } Wait;
 
 static void wait_clear(Wait *wait)
 {
     g_clear_pointer(&wait->foreground, foreground_free);
+    g_free(wait->reason);
     g_free(wait->explained);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Wait, wait_clear)
 
 static void explain(Wait *wait, const Following *following)
 {
-    const char *reason = json_member_text(following->run, "waiting_for");
-    if (!reason || !wait->queued_since_us)
-        wait->queued_since_us = reason ? g_get_monotonic_time() : 0;
-    if (!reason || g_get_monotonic_time() - wait->queued_since_us < QUIET_WAIT_US ||
+    const char *reason =
+        is_in_state(following, RUN_QUEUED) ? json_member_text(following->run, "waiting_for") : NULL;
+    if (g_strcmp0(reason, wait->reason) != 0) {
+        run_set_text(&wait->reason, reason);
+        wait->reason_since_us = g_get_monotonic_time();
+    }
+    if (!reason || g_get_monotonic_time() - wait->reason_since_us < QUIET_WAIT_US ||
         g_strcmp0(reason, wait->explained) == 0)
         return;
     run_set_text(&wait->explained, reason);
-    fprintf(stderr, "Waiting for %s\n", reason);
+    /* The message also says why the last attempt failed. */
+    g_autofree char *message = terminal_clean(json_member_text(following->run, "message"));
+    fprintf(stderr, "%s\n", message);
 }
 
 static bool cancel(Cli *cli, const Following *following)

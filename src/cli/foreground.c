@@ -53,6 +53,11 @@ static void on_run_of_tick(void *foreground, const Run *run)
     journal_run(((Foreground *)foreground)->journal, run);
 }
 
+static void on_unusable(void *foreground, const GPtrArray *records)
+{
+    journal_unusable(((Foreground *)foreground)->journal, records);
+}
+
 static void on_trouble(void *context, const GError *error)
 {
     Foreground *foreground = context;
@@ -104,6 +109,7 @@ Foreground *foreground_new(Cli *cli, NodeOptions *options)
     options->allow_run_as = (const char *const *)foreground->allowed;
     options->deny_run_as = (const char *const *)foreground->denied;
     options->observe = on_run;
+    options->observe_unusable = options->role == ROLE_SERVICE ? on_unusable : NULL;
     options->trouble = on_trouble;
     options->context = foreground;
 
@@ -114,6 +120,7 @@ Foreground *foreground_new(Cli *cli, NodeOptions *options)
         return NULL;
     }
     options->observe = on_run_of_tick;
+    options->observe_unusable = NULL;
     if (options->role == ROLE_SERVICE)
         foreground->ticker = ticker_new(cli->service->location, options);
     signal(SIGPIPE, SIG_IGN);

@@ -3,12 +3,14 @@
 #include "base/duration.h"
 #include "cli/terminal.h"
 #include "service/views.h"
+#include "store/jobs.h"
 
 #include <errno.h>
 #include <poll.h>
 #include <unistd.h>
 
 #define MAX_PENDING_BYTES ((size_t)8 * 1024 * 1024)
+#define MAX_UNUSABLE_NAMED 100
 
 /* At the end, a reader that takes nothing for this long is given up on. */
 #define LAST_WORDS_PATIENCE_MS 2000
@@ -21,6 +23,8 @@ struct Journal {
     GString *pending;
     size_t dropped;
     gboolean is_closing;
+    json_t *unusable; /* the errors last told of, by job */
+    guint unusable_count;
 };
 
 /* A pipe that can be written takes PIPE_BUF bytes without blocking. */
@@ -77,6 +81,7 @@ void journal_free(Journal *journal)
     g_clear_pointer(&journal->writer, g_thread_join);
     g_mutex_clear(&journal->mutex);
     g_cond_clear(&journal->has_news);
+    json_decref(journal->unusable);
     g_free(journal);
 }
 
@@ -168,4 +173,22 @@ void journal_run(Journal *journal, const Run *run)
         g_string_append_printf(text, ": %s", message);
     }
     add_line(journal, run_state_is_failure(run->state) || run->state == RUN_MISSED, text->str, run);
+}
+
+void journal_unusable(Journal *journal, const GPtrArray *records)
+{
+    g_autoptr(json_t) told = g_steal_pointer(&journal->unusable);
+    journal->unusable = json_object();
+    for (guint i = 0; i < MIN(records->len, MAX_UNUSABLE_NAMED); i++) {
+        const JobRecord *record = records->pdata[i];
+        g_autofree char *name = terminal_clean(record->name), *why = terminal_clean(record->error);
+        if (g_strcmp0(json_member_text(told, name), why) != 0)
+            journal_warn(journal, "%s cannot be used, and does not run: %s", name, why);
+        json_object_set_new(journal->unusable, name, json_text(why));
+    }
+    if (records->len > MAX_UNUSABLE_NAMED && records->len != journal->unusable_count)
+        journal_warn(journal, "%u jobs in all cannot be used", records->len);
+    if (records->len == 0 && journal->unusable_count > 0)
+        journal_warn(journal, "Every job can be used again");
+    journal->unusable_count = records->len;
 }

@@ -16,3 +16,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Journal, journal_free)
 void journal_say(Journal *journal, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void journal_warn(Journal *journal, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void journal_run(Journal *journal, const Run *run);
+
+/* Takes the JobRecords of all jobs that cannot be used, and tells what is new since the last call.
+ * For one thread only. */
+void journal_unusable(Journal *journal, const GPtrArray *records);

@@ -64,6 +64,39 @@ G_GNUC_PRINTF(2, 3) static void add_detail(GString *text, const char *format, ..
     va_end(arguments);
 }
 
+static bool got_to_its_end(const json_t *run)
+{
+    RunState state = state_named(json_member_text(run, "state"));
+    return state == RUN_SUCCEEDED || state == RUN_FINISHED_WITH_ERRORS;
+}
+
+static void add_progress(GString *text, const json_t *run)
+{
+    const json_t *progress = json_object_get(run, "progress");
+    int64_t done = json_member_integer(progress, "done");
+    int64_t total = json_member_integer(progress, "total");
+    if (!json_is_object(progress) || (done == total && got_to_its_end(run)))
+        return;
+    add_detail(text, "%" G_GINT64_FORMAT, done);
+    if (total)
+        g_string_append_printf(text, "/%" G_GINT64_FORMAT, total);
+}
+
+/* Leaves out those that the message gives, as "Wrote 4 rows" does. */
+static void add_counts(GString *text, const json_t *run)
+{
+    g_autofree char *said = g_strconcat(" ", json_member_text(run, "message"), NULL);
+    const char *name;
+    json_t *count;
+    json_object_foreach(json_object_get(run, "counts"), name, count) {
+        json_int_t number = json_integer_value(count);
+        g_autofree char *words = g_strdup_printf(" %" JSON_INTEGER_FORMAT " %s", number, name);
+        const char *found = strstr(said, words);
+        if (!found || !strchr(" ,;:", found[strlen(words)]))
+            add_detail(text, "%s %" JSON_INTEGER_FORMAT, name, number);
+    }
+}
+
 char *present_run_details(const json_t *run)
 {
     GString *text = g_string_new(json_member_is_true(run, "dry_run") ? "Dry run" : NULL);
@@ -73,15 +106,8 @@ char *present_run_details(const json_t *run)
         add_detail(text, "%s", json_member_text(run, "message"));
     if (json_member_integer(run, "attempt") > 1)
         add_detail(text, "attempt %" G_GINT64_FORMAT, json_member_integer(run, "attempt"));
-    const json_t *progress = json_object_get(run, "progress");
-    if (json_is_object(progress))
-        add_detail(text, "%" G_GINT64_FORMAT, json_member_integer(progress, "done"));
-    if (json_member_integer(progress, "total"))
-        g_string_append_printf(text, "/%" G_GINT64_FORMAT, json_member_integer(progress, "total"));
-    const char *name;
-    json_t *count;
-    json_object_foreach(json_object_get(run, "counts"), name, count)
-        add_detail(text, "%s %" JSON_INTEGER_FORMAT, name, json_integer_value(count));
+    add_progress(text, run);
+    add_counts(text, run);
     int64_t errors = json_member_integer(run, "error_count");
     if (errors)
         add_detail(text, "%" G_GINT64_FORMAT " error%s", errors, text_plural(errors));
@@ -147,10 +173,12 @@ static void present_run_times(Cli *cli, const json_t *run)
         present_fact("Ended", "%s", present_time(cli, run, "finished_at").text);
     if (json_is_integer(json_object_get(run, "exit_code")))
         present_fact("Exit code", "%" G_GINT64_FORMAT, json_member_integer(run, "exit_code"));
-    g_autofree char *memory = g_format_size(json_member_integer(run, "peak_memory_bytes"));
+    int64_t peak_bytes = json_member_integer(run, "peak_memory_bytes");
+    g_autofree char *memory = g_format_size(peak_bytes);
     g_autofree char *output = g_format_size(json_member_integer(run, "output_bytes"));
-    present_fact("Used", "%.3f s of CPU, %s of memory at its peak, %s of output",
-                 json_real_value(json_object_get(run, "cpu_seconds")), memory, output);
+    present_fact("Used", "%.3f s of CPU, %s%s%s of output",
+                 json_real_value(json_object_get(run, "cpu_seconds")), peak_bytes ? memory : "",
+                 peak_bytes ? " of memory at its peak, " : "", output);
 }
 
 void present_run_in_full(Cli *cli, const json_t *run)
@@ -158,7 +186,7 @@ void present_run_in_full(Cli *cli, const json_t *run)
     g_autofree char *sentence = present_run_sentence(run);
     terminal_print(present_state_style(json_member_text(run, "state")), "%s\n", sentence);
     present_run_times(cli, run);
-    if (json_member_text(run, "cursor"))
+    if (json_member_text(run, "cursor") && !got_to_its_end(run))
         present_fact("Cursor", "%s, after chunk %" G_GINT64_FORMAT, json_member_text(run, "cursor"),
                      json_member_integer(run, "chunks_done"));
     const json_t *attempts = json_object_get(run, "earlier_attempts");

@@ -6,6 +6,7 @@
 #include "cli/uploads.h"
 
 #define DEFAULT_RUNS_LISTED 50
+#define NODE_COLUMN 5
 
 /* With --json, standard output has only the run, so its log goes to standard error. */
 static json_t *await_run(Cli *cli, const json_t *queued, bool *is_interrupted)
@@ -83,6 +84,7 @@ static void add_run_row(Cli *cli, json_t *item, void *table)
     table_add(table, present_state_style(state), state);
     table_add(table, PLAIN, present_time(cli, item, "due_at").text);
     table_add(table, PLAIN, present_duration(item).text);
+    table_add(table, PLAIN, json_member_text(item, "node"));
     table_add(table, PLAIN, details);
 }
 
@@ -124,11 +126,12 @@ static ExitStatus list_runs(Cli *cli)
         return print_csv(cli, filter);
     JsonList list = {0};
     g_autoptr(Table) table =
-        table_new((const char *[]){"RUN", "JOB", "STATE", "DUE", "TOOK", "MESSAGE", NULL});
+        table_new((const char *[]){"RUN", "JOB", "STATE", "DUE", "TOOK", "NODE", "MESSAGE", NULL});
     if (!cli_each_item(cli, "runs.list", filter, cli_count(cli, "limit", DEFAULT_RUNS_LISTED),
                        cli->json ? present_as_json : add_run_row,
                        cli->json ? (void *)&list : table))
         return cli->failure;
+    table_drop_if_uniform(table, NODE_COLUMN);
     if (cli->json)
         json_list_end(&list);
     else if (table_row_count(table) > 0)

@@ -123,6 +123,32 @@ size_t table_row_count(const Table *table)
     return table->cells->len / table->column_count - 1;
 }
 
+static bool is_uniform(const Table *table, size_t column)
+{
+    const char *first = NULL;
+    for (size_t i = table->column_count + column; i < table->cells->len; i += table->column_count) {
+        const char *text = g_array_index(table->cells, Cell, i).text;
+        if (g_str_equal(text, "-"))
+            continue;
+        if (first && !g_str_equal(text, first))
+            return false;
+        first = text;
+    }
+    return true;
+}
+
+void table_drop_if_uniform(Table *table, size_t column)
+{
+    if (!is_uniform(table, column))
+        return;
+    guint kept = 0;
+    for (guint i = 0; i < table->cells->len; i++)
+        if (i % table->column_count != column)
+            g_array_index(table->cells, Cell, kept++) = g_array_index(table->cells, Cell, i);
+    g_array_set_size(table->cells, kept);
+    table->column_count--;
+}
+
 /* Returns the cells of the terminal that it took. */
 static int print_cell(const Cell *cell, int room, bool colours)
 {

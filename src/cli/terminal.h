@@ -36,6 +36,9 @@ void table_addf(Table *table, Style style, const char *format, ...) G_GNUC_PRINT
 
 size_t table_row_count(const Table *table);
 
+/* Takes a column out of a finished table, unless two of its cells differ. Dashes do not count. */
+void table_drop_if_uniform(Table *table, size_t column);
+
 /* On a terminal, cells are cut to fit, and a last cell with little room gets a line of its own. */
 void table_print(const Table *table);
 

@@ -208,6 +208,11 @@ bool control_retry(Turn *turn, Run *run, GError **error)
 {
     if (!run_state_is_final(run->state) || !run_state_may_become(run->state, RUN_QUEUED))
         return refuse_in_state(run, "retried", error);
+    g_autoptr(JobRecord) record = store_jobs_find(turn->db, run->job);
+    if (!record || record->refusal == REFUSED_REMOVAL)
+        return error_set(error, DULY_ERROR_CONFLICT,
+                         "run %" G_GINT64_FORMAT " cannot be retried: job \"%s\" has been removed",
+                         run->id, run->job);
     if (run->attempt_started_at)
         store_attempts_add(turn->db, run, run->state, run->finished_at);
     if (run->state == RUN_FINISHED_WITH_ERRORS)

@@ -98,6 +98,8 @@ static void take_over(Engine *engine, Step *step)
         json_object_update(engine->zone_prints, step->zone_prints);
         engine->zones_checked_us = step->reading.after_us;
     }
+    if (step->unusable)
+        engine->options.observe_unusable(engine->options.context, step->unusable);
     if (step->renewed) {
         engine->renewed_us = step->reading.before_us;
         engine->executor->renew(engine->executor, engine->renewed_us);

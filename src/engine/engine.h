@@ -48,6 +48,9 @@ typedef struct {
 
     /* Told, after the commit, of each run that starts, stops running or is put on record. */
     void (*observe)(void *context, const Run *run);
+
+    /* Optional. Given the JobRecords of all jobs that cannot be used, at each look at the zones. */
+    void (*observe_unusable)(void *context, const GPtrArray *records);
     void *context;
 } EngineOptions;
 

@@ -23,6 +23,7 @@ void step_clear(Step *step)
     g_clear_pointer(&step->processes, g_ptr_array_unref);
     g_clear_pointer(&step->claims, g_ptr_array_unref);
     g_clear_pointer(&step->news, g_ptr_array_unref);
+    g_clear_pointer(&step->unusable, g_ptr_array_unref);
     json_decref(step->zone_prints);
 }
 
@@ -367,6 +368,8 @@ bool step_transact(Engine *engine, Step *step, GError **error)
                          calls,
                          .takes_none = !takes_work(engine, step)};
     fire_and_claim(engine, step, &claiming);
+    if (step->zone_prints && engine->options.observe_unusable)
+        step->unusable = store_jobs_broken(turn->db);
     file_runs(engine, step);
     renew(engine, step);
     plan_wake(engine, step, &claiming);

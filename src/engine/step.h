@@ -60,7 +60,7 @@ typedef struct {
     Reading reading;
     Pace pace;
     int64_t skew_us, last_old_token;
-    GPtrArray *processes, *claims, *news;
+    GPtrArray *processes, *claims, *news, *unusable;
     json_t *zone_prints;
     DulyTime wake_at;
     bool renewed, filed, has_more;

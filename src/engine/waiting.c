@@ -105,6 +105,9 @@ static char *explain_ready(Turn *turn, const Run *run)
         char *lack = waiting_find_lack(turn, &lane);
         return lack ? lack : g_strconcat("a scheduler: ", turn_explain_no_scheduler(turn), NULL);
     }
+    /* In the turn that queues a run, nobody has yet looked for a slot. */
+    if (is_attentive(turn, taker) && turn->db->wrote)
+        return g_strdup_printf("its turn in the group \"%s\"", lane.group);
     if (is_attentive(turn, taker))
         return g_strdup_printf(
             "a free slot in the group \"%s\" (%" G_GINT64_FORMAT " on %s)", lane.group,

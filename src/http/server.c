@@ -34,6 +34,7 @@ struct Server {
     Streams *streams;
     Polls *polls;
     GAsyncQueue *answered;
+    GAsyncQueue *ended; /* gets one item when `thread` is through */
     gint stops_listening, stops, is_asked_to_tick;
 };
 
@@ -204,6 +205,7 @@ static void *tend_connections(void *context)
     send_answers(server);
     g_atomic_int_set(&server->stops, false);
     event_base_loop(server->loop, EVLOOP_NONBLOCK | EVLOOP_ONCE);
+    g_async_queue_push(server->ended, server);
     return NULL;
 }
 
@@ -237,7 +239,8 @@ Server *server_start(const Service *service, Node *node, const ServerOptions *op
                      GError **error)
 {
     Server *server = g_new(Server, 1);
-    *server = (Server){service, *options, .node = node, .answered = g_async_queue_new()};
+    *server = (Server){service, *options, .node = node, .answered = g_async_queue_new(),
+                       .ended = g_async_queue_new()};
     const char *address = options->address ? options->address : DEFAULT_LISTEN_ADDRESS;
     if (!listen_address_parse(address, &server->address, error) ||
         (options->certificate_path &&
@@ -256,14 +259,24 @@ void server_stop_listening(Server *server)
     bell_ring(server->bell);
 }
 
-void server_free(Server *server)
+static void ask_to_stop(Server *server)
 {
     node_on_change(server->node, NULL, NULL);
-    if (server->thread) {
-        g_atomic_int_set(&server->stops, true);
+    g_atomic_int_set(&server->stops, true);
+    if (server->thread)
         server_stop_listening(server);
-        g_thread_join(server->thread);
-    }
+}
+
+bool server_stop(Server *server, int64_t patience_us)
+{
+    ask_to_stop(server);
+    return g_async_queue_timeout_pop(server->ended, patience_us);
+}
+
+void server_free(Server *server)
+{
+    ask_to_stop(server);
+    g_clear_pointer(&server->thread, g_thread_join);
     g_clear_pointer(&server->lanes, lanes_free);
     g_clear_pointer(&server->streams, streams_free);
     g_clear_pointer(&server->polls, polls_free);
@@ -276,5 +289,6 @@ void server_free(Server *server)
     g_clear_pointer(&server->loop, event_base_free);
     g_clear_pointer(&server->tls, tls_free);
     g_async_queue_unref(server->answered);
+    g_async_queue_unref(server->ended);
     g_free(server);
 }

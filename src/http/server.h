@@ -26,3 +26,6 @@ Server *server_start(const Service *service, Node *node, const ServerOptions *op
 void server_stop_listening(Server *server);
 
 void server_free(Server *server);
+
+/* False if an operation is still under way after this long, which server_free would wait for. */
+bool server_stop(Server *server, int64_t patience_us);

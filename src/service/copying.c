@@ -1,5 +1,5 @@
 /* Copies of the whole store. Both operations name places on this host, and return {"to", "jobs",
- * "runs"}. */
+ * "runs", "needs_key"}. */
 #include "base/path.h"
 #include "engine/audit.h"
 #include "engine/presence.h"
@@ -7,10 +7,11 @@
 #include "service/operation.h"
 #include "store/copy.h"
 
-static json_t *view_copy(const char *to, StoreSize size)
+static json_t *view_copy(const Request *request, const char *to, StoreSize size)
 {
-    return json_pack("{so sI sI}", "to", json_text(to), "jobs", (json_int_t)size.jobs, "runs",
-                     (json_int_t)size.runs);
+    return json_pack("{so sI sI sb}", "to", json_text(to), "jobs", (json_int_t)size.jobs, "runs",
+                     (json_int_t)size.runs, "needs_key",
+                     catalog_key_fingerprint(request->service->scheduler.catalog) != NULL);
 }
 
 static const char *destination(const Request *request, GError **error)
@@ -38,7 +39,7 @@ json_t *copying_backup(const Request *request, GError **error)
     Db *db = request->turn->db;
     StoreSize size = store_size(db);
     bool replace = json_member_is_true(request->input, "force");
-    return store_back_up(db, path, replace, error) ? view_copy(path, size) : NULL;
+    return store_back_up(db, path, replace, error) ? view_copy(request, path, size) : NULL;
 }
 
 /* A process that went on with the old store would run every job a second time. */
@@ -83,7 +84,7 @@ static json_t *copy_to(const Request *request, const Service *target, GError **e
     to.actor = request->turn->actor;
     audit_note(&to, "store.migrate", NULL,
                json_pack("{so}", "from", audit_view_text(source->label)));
-    return turn_commit(&to, error) ? view_copy(target->label, size) : NULL;
+    return turn_commit(&to, error) ? view_copy(request, target->label, size) : NULL;
 }
 
 /* In: {"to": STORE}. Only this host can tell that its processes are dead, and only in their old

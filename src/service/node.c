@@ -102,6 +102,12 @@ static void on_run(void *context, const Run *run)
         node->options.observe(node->options.context, run);
 }
 
+static void on_unusable(void *context, const GPtrArray *records)
+{
+    Node *node = context;
+    node->options.observe_unusable(node->options.context, records);
+}
+
 bool node_check_name(const char *what, const char *name, GError **error)
 {
     return (*name && strlen(name) <= JOB_MAX_LABEL &&
@@ -140,6 +146,7 @@ static bool make_engine(Node *node, int64_t id, GError **error)
         .only_job = options->only_job,
         .last_run_id = options->last_run_id,
         .observe = on_run,
+        .observe_unusable = options->observe_unusable ? on_unusable : NULL,
         .context = node,
     };
     node->engine =

@@ -30,8 +30,9 @@ typedef struct {
     const Application *application;
     bool only_ticks; /* see EngineOptions */
 
-    /* Both optional. `trouble` gets each new failure of the store, and NULL when it is back. */
+    /* All optional. `trouble` gets each new failure of the store, and NULL when it is back. */
     void (*observe)(void *context, const Run *run);
+    void (*observe_unusable)(void *context, const GPtrArray *records); /* see EngineOptions */
     void (*trouble)(void *context, const GError *error);
     void *context;
 } NodeOptions;

@@ -34,6 +34,10 @@ static void suggest_job(Turn *turn, const char *name, GError **error)
     for (guint i = 0; i < records->len; i++)
         names[i] = ((const JobRecord *)records->pdata[i])->name;
     const char *nearest = text_nearest(name, names);
+    /* A crontab's jobs have a hash after the name of their program. */
+    g_autofree char *stem = g_strconcat(name, "-", NULL);
+    for (guint i = 0; !nearest && i < records->len; i++)
+        nearest = g_str_has_prefix(names[i], stem) ? names[i] : NULL;
     if (nearest)
         error_set(error, DULY_ERROR_NOT_FOUND, "there is no job \"%s\"; did you mean \"%s\"?", name,
                   nearest);

@@ -16,7 +16,7 @@ import unicodedata
 import pytest
 
 from api import Api
-from harness import PATIENCE_S, seconds
+from harness import PATIENCE_S, seconds, wait_for
 
 JOBS = {
     "backup": {"schedule": "30 2 29 2 *", "command": "echo saved", "tags": ["nightly"]},
@@ -265,3 +265,53 @@ def test_an_edit_that_cannot_be_saved_is_kept(duly):
         assert "dayly" in (duly.folder / kept).read_text()
         job = duly.jobs()["job"]
         assert (job["schedule"], job["command"]) == ("daily", "echo old")
+
+
+def test_a_removed_jobs_run_is_not_retried(duly):
+    duly.apply(job={"command": "false"})
+    run = duly.run("job", status=1)
+    duly("remove", "job")
+    assert 'job "job" has been removed' in duly.refuses("retry", run["id"], status=1)
+    assert [run["state"] for run in duly.runs()] == ["failed"]
+
+
+def test_a_wait_says_why_the_attempt_failed(duly):
+    duly.apply(job={"command": "exit 7", "retry": {"attempts": 2, "delay": "1h"}})
+    wait = duly.start("run", "job", "--wait")
+    wait.wait_for_log("Exit code 7")
+    assert "Waiting for its next attempt" in wait.log
+
+
+def test_a_run_that_was_just_queued_blames_no_lack_of_slots(duly):
+    duly.apply(job={"command": "true"})
+    duly.serve()
+    wait_for(lambda: "live" in duly("nodes").stdout)
+    assert 'Waiting for its turn in the group "default"' in duly("run", "job").stdout
+
+
+def test_a_runs_summary_says_each_thing_once(duly):
+    report = ["message=Wrote 4 rows, 14 bytes", "progress=4/4", "count.rows=4", "count.bytes=4"]
+    duly.apply(job={"command": f"printf '%s\\n' {shlex.join(report)} >> $DULY_REPORT"})
+    assert duly("run", "job", "--wait").stderr.endswith(": Wrote 4 rows, 14 bytes; bytes 4\n")
+
+
+def test_runs_show_their_nodes_where_they_differ(duly):
+    duly.apply(job={"command": "true"})
+    duly.run("job", "--node", "east")
+    duly("run", "job")
+    assert "NODE" not in duly("runs").stdout
+    duly.run("job", "--node", "west")
+    assert {"NODE", "east", "west"} <= set(duly("runs").stdout.split())
+
+
+def test_a_crontabs_job_is_suggested_for_its_programs_name(duly):
+    duly("apply", "-", input="0 2 * * * backup\n")
+    assert 'did you mean "backup-ee39c06e"' in duly.refuses("show", "backup")
+
+
+def test_a_copy_of_the_store_says_that_it_lacks_the_key(duly):
+    duly.apply(job={"command": "true"})
+    assert "DULY_SECRET_KEY_FILE" not in duly("backup", "first.db").stdout
+    duly("secret", "set", "token", "value")
+    assert "DULY_SECRET_KEY_FILE" in duly("backup", "second.db").stdout
+    assert "DULY_SECRET_KEY_FILE" in duly("migrate", "--to", "third.db").stdout

@@ -147,6 +147,14 @@ def test_a_crontab_in_cron_d_has_a_user_column(duly):
         assert job.get("user") == user
 
 
+def test_what_all_converted_jobs_share_becomes_defaults(duly):
+    duly.write("my.crontab", "SHELL=/bin/bash\nMAILTO=ops\n@daily true\nA=1\n@hourly false\n")
+    text = duly("convert", "my.crontab").stdout
+    assert text.startswith("defaults:") and text.count("shell:") == text.count("notify:") == 1
+    duly.write("converted.yaml", text)
+    assert duly.json("convert", "converted.yaml") == duly.json("convert", "my.crontab")
+
+
 def rows(path):
     with open(path, newline="") as file:
         return list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))

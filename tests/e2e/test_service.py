@@ -7,12 +7,14 @@ import json
 import os
 import shutil
 import signal
+import socket
 import subprocess
 import time
 from pathlib import Path
 
 import pytest
 
+from api import Api
 from harness import ABANDONED, is_alive, needs_root, seconds, until_exists, wait_for
 
 FAMILY = "(setsid sleep 600 & echo $! >> pids); sleep 600 & echo $! >> pids; echo $$ >> pids; wait"
@@ -209,7 +211,26 @@ def test_changed_zone_files_apply_without_a_restart(duly):
     service.send_signal(signal.SIGHUP)
     wait_for(lambda: "Test/Town" in duly("status", status=None).stdout, patience_s=20)
     assert "Test/Town" in duly.jobs()["job"]["error"]
+    service.send_signal(signal.SIGHUP)
     duly.wait_for_lines("beats", len(duly.lines("beats")) + 1)
+    duly("edit", "job", "--set", "timezone=UTC")
+    service.send_signal(signal.SIGHUP)
+    service.wait_for_log("Every job can be used again")
+    told, = [line for line in service.log.splitlines() if "job cannot be used" in line]
+    assert "Test/Town" in told
+
+
+def test_a_stopping_service_breaks_off_a_request_that_takes_too_long(duly):
+    api = Api(duly)
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        url = f"postgresql://127.0.0.1:{silent.getsockname()[1]}/shop?connect_timeout=600"
+        duly.apply({"connections": {"shop": url}})
+        client = duly.start("connection", "test", "shop", env=api.environment())
+        with silent.accept()[0]:
+            api.service.stop()
+    assert "breaking off an API request" in api.service.log
+    client.finish(status=1)
+    assert "gone" in duly("nodes").stdout
 
 
 @pytest.fixture
