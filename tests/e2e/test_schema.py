@@ -9,6 +9,7 @@ import jsonschema
 import pytest
 import yaml
 
+import manual
 from harness import ROOT
 
 
@@ -35,9 +36,8 @@ def faults(validator, document):
 
 def test_the_examples_and_the_manuals_job_files_are_valid(validator):
     texts = [path.read_text() for path in ROOT.glob("examples/**/*.yaml")]
-    for page in [ROOT / "README.md", *ROOT.glob("docs/**/*.md")]:
-        blocks = re.findall(r"```yaml[^\n]*\n(.*?)```", page.read_text(), re.DOTALL)
-        texts += [block for block in blocks if re.search("^jobs:", block, re.MULTILINE)]
+    texts += [example.text for page in manual.PAGES for example in manual.examples(page, "yaml")
+              if not example.excuse]
     assert len(texts) > 15
     texts.append("{defaults: {command: x}, jobs: {a: {schedule: hourly}, b: }, x-b: [1]}")
     for text in texts:

@@ -113,19 +113,6 @@ static void the_way_a_file_was_saved_changes_nothing(void)
     }
 }
 
-static void the_manuals_examples_are_valid(void)
-{
-    g_autofree char *manual = NULL;
-    g_assert_true(g_file_get_contents("docs/jobs.md", &manual, NULL, NULL));
-    g_auto(GStrv) parts = g_strsplit(manual, "```yaml\n", -1);
-    g_assert_nonnull(parts[1]);
-    for (char **part = parts + 1; *part; part++) {
-        g_autoptr(JobSet) set = read_bytes(*part, strstr(*part, "```") - *part);
-        g_autoptr(json_t) jobs = jobs_of(set);
-        g_assert_cmpuint(json_object_size(jobs), >, 0);
-    }
-}
-
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -137,6 +124,5 @@ int main(int argc, char **argv)
     ADD_TEST(own_keys_beat_merged_ones_and_earlier_merges_beat_later);
     ADD_TEST(the_files_calendars_come_before_stored_ones);
     ADD_TEST(the_way_a_file_was_saved_changes_nothing);
-    ADD_TEST(the_manuals_examples_are_valid);
     return g_test_run();
 }
