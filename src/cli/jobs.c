@@ -21,7 +21,8 @@ static GString *about_job(const json_t *job)
 {
     const json_t *candidates[] = {
         json_object_get(job, "error"), json_object_get(job, "description"),
-        json_object_get(job, "command"), json_object_get(json_object_get(job, "handler"), "name")};
+        json_object_get(job, "command"), json_object_get(json_object_get(job, "handler"), "name"),
+        json_object_get(job, "kind")};
     for (size_t i = 0; i < G_N_ELEMENTS(candidates); i++)
         if (json_is_string(candidates[i]) || json_is_array(candidates[i]))
             return joined(candidates[i], " ");

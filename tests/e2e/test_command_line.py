@@ -315,3 +315,8 @@ def test_a_copy_of_the_store_says_that_it_lacks_the_key(duly):
     duly("secret", "set", "token", "value")
     assert "DULY_SECRET_KEY_FILE" in duly("backup", "second.db").stdout
     assert "DULY_SECRET_KEY_FILE" in duly("migrate", "--to", "third.db").stdout
+
+
+def test_a_job_with_nothing_else_to_say_is_listed_with_its_kind(duly):
+    duly.apply(nightly={"backup": {"to": "copies"}})
+    assert duly("list").stdout.split()[-1] == "backup"
