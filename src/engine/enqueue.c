@@ -72,6 +72,36 @@ static void replace_older_runs(Turn *turn, const Run *newer)
     }
 }
 
+void enqueue_foresee(Turn *turn, const GPtrArray *records)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (guint i = 0; i < records->len; i++) {
+        const JobRecord *record = records->pdata[i];
+        if (record->has_live_runs)
+            g_ptr_array_add(names, record->name);
+    }
+    if (names->len > 1)
+        turn->queue_lengths =
+            store_queue_lengths(turn->db, (const char *const *)names->pdata, names->len);
+}
+
+void enqueue_forget(Turn *turn)
+{
+    g_clear_pointer(&turn->queue_lengths, g_hash_table_unref);
+}
+
+/* What was foreseen holds only until the job gets a run. */
+static QueueLength queue_length(Turn *turn, const char *job, const char *target)
+{
+    const QueueLength *foreseen =
+        turn->queue_lengths ? g_hash_table_lookup(turn->queue_lengths, job) : NULL;
+    QueueLength length =
+        foreseen && !*target ? *foreseen : store_queue_length(turn->db, job, target);
+    if (foreseen)
+        g_hash_table_remove(turn->queue_lengths, job);
+    return length;
+}
+
 static bool enqueue_for_target(Turn *turn, const Job *job, const JobRecord *record,
                                const RunRequest *request, const char *target)
 {
@@ -83,7 +113,7 @@ static bool enqueue_for_target(Turn *turn, const Job *job, const JobRecord *reco
 
     QueueLength length = {0};
     if (record->has_live_runs)
-        length = store_queue_length(turn->db, job->name, target);
+        length = queue_length(turn, job->name, target);
     g_autofree char *refusal = overlap_refusal(job, run, &length);
     if (refusal) {
         enqueue_record(turn, run, RUN_SKIPPED, refusal);

@@ -16,6 +16,11 @@ typedef struct {
  * queued. */
 bool enqueue(Turn *turn, const Job *job, JobRecord *record, const RunRequest *request);
 
+/* Reads the queues of many jobs that are about to be fired, until enqueue_forget. A query for each
+ * would make a scheduler that has fallen behind fall further behind. `records` has JobRecord. */
+void enqueue_foresee(Turn *turn, const GPtrArray *records);
+void enqueue_forget(Turn *turn);
+
 /* Gives a new run its id. Only a due time of a schedule is used up, and only if `uses_due_time`. */
 Run *enqueue_new_run(Turn *turn, const char *job, RunTrigger trigger, DulyTime due_at,
                      bool uses_due_time);

@@ -1,5 +1,6 @@
 #include "engine/shortcut.h"
 
+#include "engine/enqueue.h"
 #include "engine/fire.h"
 #include "store/queue.h"
 #include "store/runs.h"
@@ -90,8 +91,10 @@ void shortcut_fire(Turn *turn, Claiming *claiming, const GPtrArray *records)
     Shortcut shortcut = {claiming, top_priority(turn, records), queued_groups};
     guint first = claiming->calls->len;
     turn->shortcut = &shortcut;
+    enqueue_foresee(turn, records);
     for (guint i = 0; i < records->len; i++)
         fire_job(turn, records->pdata[i]);
+    enqueue_forget(turn);
     turn->shortcut = NULL;
     g_free(shortcut.lane);
     drop_refused_runs(turn, claiming, first);

@@ -57,12 +57,13 @@ typedef struct {
     int ended_count;
     bool files_later; /* it will end so many runs that none is filed at once */
     bool left_unfiled;
-    bool asked_to_stop;    /* a running run has been given a `stop_reason` */
-    bool awaits_leftovers; /* a dead neighbour's work is still being ended */
-    GPtrArray *news;       /* if set, gets a copy of each run that stops running or ends */
-    GPtrArray *takers;     /* see turn_takers */
-    char **jobs_behind;    /* see ending_make_way */
-    Shortcut *shortcut;    /* if set, is offered each new run */
+    bool asked_to_stop;        /* a running run has been given a `stop_reason` */
+    bool awaits_leftovers;     /* a dead neighbour's work is still being ended */
+    GPtrArray *news;           /* if set, gets a copy of each run that stops running or ends */
+    GPtrArray *takers;         /* see turn_takers */
+    char **jobs_behind;        /* see ending_make_way */
+    GHashTable *queue_lengths; /* see enqueue_foresee */
+    Shortcut *shortcut;        /* if set, is offered each new run */
 } Turn;
 
 bool turn_begin(Turn *turn, const Scheduler *scheduler, DbAccess access, GError **error);

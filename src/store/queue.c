@@ -2,6 +2,8 @@
 
 #include "store/run_columns.h"
 
+#define LENGTHS_AT_ONCE 100
+
 /* `id + 0` keeps a planner from walking the whole history for the sake of its order. */
 
 /* The values of `column` among the runs in `stage`, in order: one index probe for each value,
@@ -117,18 +119,46 @@ GPtrArray *store_queue_waking(Db *db, DulyTime until, int64_t limit)
         DB_ARGS(DB_INT(until), DB_INT(limit)));
 }
 
+#define QUEUE_LENGTH                                                                               \
+    "SELECT count(*), count(*) FILTER (WHERE attempt = 0),"                                        \
+    " count(*) FILTER (WHERE attempt = 0 AND origin IN ('schedule', 'after')), min(id + 0)"
+#define FROM_QUEUED " FROM run WHERE finished_at = 0 AND stage <> 'asking'"
+
+static QueueLength read_length(Db *db)
+{
+    return (QueueLength){db_integer(db, 0), db_integer(db, 1), db_integer(db, 2),
+                         db_integer(db, 3)};
+}
+
 QueueLength store_queue_length(Db *db, const char *job, const char *target)
 {
     QueueLength length = {0};
-    db_query(db,
-             "SELECT count(*), count(*) FILTER (WHERE attempt = 0),"
-             " count(*) FILTER (WHERE attempt = 0 AND origin IN ('schedule', 'after')), min(id + 0)"
-             " FROM run WHERE job = $1 AND finished_at = 0 AND target = $2 AND stage <> 'asking'",
+    db_query(db, QUEUE_LENGTH FROM_QUEUED " AND job = $1 AND target = $2",
              DB_ARGS(DB_TEXT(job), DB_TEXT(target)));
     while (db_next_row(db))
-        length = (QueueLength){db_integer(db, 0), db_integer(db, 1), db_integer(db, 2),
-                               db_integer(db, 3)};
+        length = read_length(db);
     return length;
+}
+
+GHashTable *store_queue_lengths(Db *db, const char *const *jobs, size_t count)
+{
+    static const char *cache;
+    const char *sql = columns_sql(
+        &cache, QUEUE_LENGTH ", job" FROM_QUEUED " AND job IN (%s) AND target = '' GROUP BY job", 1,
+        LENGTHS_AT_ONCE);
+    GHashTable *lengths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    for (size_t first = 0; first < count; first += LENGTHS_AT_ONCE) {
+        DbValue names[LENGTHS_AT_ONCE];
+        for (size_t i = 0; i < LENGTHS_AT_ONCE; i++)
+            names[i] = DB_TEXT(first + i < count ? jobs[first + i] : NULL);
+        db_query(db, sql, (DbArguments){names, LENGTHS_AT_ONCE});
+        while (db_next_row(db)) {
+            QueueLength length = read_length(db);
+            g_hash_table_insert(lengths, g_strdup(db_text(db, 4)),
+                                g_memdup2(&length, sizeof length));
+        }
+    }
+    return lengths;
 }
 
 QueueCounts store_queue_count(Db *db)

@@ -48,6 +48,9 @@ typedef struct {
 
 QueueLength store_queue_length(Db *db, const char *job, const char *target);
 
+/* The QueueLength, by name, of those of the jobs that have runs for no node in particular. */
+GHashTable *store_queue_lengths(Db *db, const char *const *jobs, size_t count);
+
 typedef struct {
     int64_t queued, running, asking;
 } QueueCounts;

@@ -80,6 +80,28 @@ static void an_edit_just_before_a_crowd_is_due_applies(void)
     g_assert_cmpint(count_runs(rig), ==, CROWD - 1);
 }
 
+static const char *count_query(void *context, Node *node G_GNUC_UNUSED, const char *sql)
+{
+    *(int *)context += strstr(sql, "FILTER (WHERE attempt = 0)") != NULL;
+    return sql;
+}
+
+static void jobs_that_are_still_going_share_one_look_at_their_queues(void)
+{
+    g_autoptr(Rig) rig = story_begin();
+    put_crowd(rig, "'schedule': '* * * * *', 'command': 'holds', 'overlap': 'skip'");
+    put(rig, "owes", "'schedule': '* * * * *', 'command': 'holds', 'overlap': 'queue'");
+    serve(rig, "one", .slots = 100);
+    rig_pass(rig, SECONDS(90));
+    int queries = 0;
+    rig->hooks = (RigHooks){.rewrite = count_query, .context = &queries};
+    rig_pass(rig, MINUTES(2));
+    rig->hooks = (RigHooks){0};
+    g_assert_cmpint(queries, <, CROWD / 4);
+    assert_history(rig, "job-7", "12:01:00 running, 12:02:00 skipped, 12:03:00 skipped");
+    assert_history(rig, "owes", "12:01:00 running, 12:02:00 queued, 12:03:00 skipped");
+}
+
 static void a_run_that_has_just_come_due_passes_none_that_waits(void)
 {
     g_autoptr(Rig) rig = story_begin();
@@ -141,5 +163,6 @@ int main(int argc, char **argv)
     ADD_TEST(of_jobs_due_together_the_higher_priority_gets_the_slot);
     ADD_TEST(a_due_time_that_is_on_record_starts_nothing_and_takes_no_slot);
     ADD_TEST(results_that_come_together_each_pass_the_turn_on);
+    ADD_TEST(jobs_that_are_still_going_share_one_look_at_their_queues);
     return g_test_run();
 }
