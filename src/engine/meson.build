@@ -24,6 +24,7 @@ core_sources += files(
   'report.c',
   'reschedule.c',
   'retention.c',
+  'rounds.c',
   'shortcut.c',
   'step.c',
   'turn.c',

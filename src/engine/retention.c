@@ -1,6 +1,7 @@
 #include "engine/retention.h"
 
 #include "engine/ending.h"
+#include "engine/rounds.h"
 #include "store/accounts.h"
 #include "store/marks.h"
 #include "store/pruning.h"
@@ -12,6 +13,14 @@
 #define LOG_BATCH 50 /* a log may take megabytes */
 #define JOBS_PER_LOOK 200
 #define JOBS_SIFTED_AT_ONCE 1000
+#define RUNS_PER_LOOK 20000
+
+/* Runs are found by job but lie in the order of their ids. Removing so many in that order writes
+ * each page once, and not once for each run on it. */
+#define RUNS_SORTED_AT_ONCE 250000
+
+/* Jobs are due on the second, so no batch is begun just before one, or this long after. */
+#define HEAD_START_US (250 * DULY_MILLISECOND)
 
 /* Housekeeping comes every hour, or with each daily tick. A longer gap may be a wrong clock. */
 #define LARGE_JUMP_US (25 * DULY_HOUR)
@@ -19,36 +28,22 @@
 
 #define NODES_KEPT_US (30 * DULY_DAY)
 
-#define SECTION_HOUSEKEEPING "housekeeping"
-
-static DulyTime read_time(const json_t *state, const char *name)
-{
-    const char *text = json_member_text(state, name);
-    return text ? g_ascii_strtoll(text, NULL, 10) : 0;
-}
-
-static void write_time(Db *db, const char *name, DulyTime time)
-{
-    g_autofree char *text = g_strdup_printf("%" G_GINT64_FORMAT, time);
-    store_settings_put(db, SECTION_HOUSEKEEPING, name, text);
-}
-
 bool retention_check_clock(Retention *retention, DulyTime *waits_until, GError **error)
 {
     g_auto(Turn) turn = {0};
     if (!turn_begin(&turn, &retention->scheduler, DB_WRITE, error))
         return false;
-    g_autoptr(json_t) state = store_settings_list(turn.db, SECTION_HOUSEKEEPING);
     g_autoptr(JobRecord) record = store_jobs_find(turn.db, HOUSEKEEPING_JOB);
-    DulyTime last_at = read_time(state, "last_at"), until = read_time(state, "waits_until");
+    DulyTime last_at = rounds_read_note(turn.db, "last_at");
+    DulyTime until = rounds_read_note(turn.db, "waits_until");
     if (!last_at)
         last_at = record ? record->created_at : turn.now;
     /* A wait that is over is not started again, or rare ticks would never get to work. */
     bool has_jumped =
         until ? until > turn.now + WAIT_AFTER_JUMP_US : ABS(turn.now - last_at) > LARGE_JUMP_US;
     *waits_until = has_jumped ? turn.now + WAIT_AFTER_JUMP_US : until > turn.now ? until : 0;
-    write_time(turn.db, "last_at", turn.now);
-    write_time(turn.db, "waits_until", *waits_until);
+    rounds_write_note(turn.db, "last_at", turn.now);
+    rounds_write_note(turn.db, "waits_until", *waits_until);
     return turn_commit(&turn, error);
 }
 
@@ -92,18 +87,29 @@ static Cutoff cutoff_of(Turn *turn, const char *job, const Policy *policy, int f
     return cutoff;
 }
 
+int64_t retention_pause_us(DulyTime now, int64_t worked_us)
+{
+    int64_t lead_us = MIN(worked_us, HEAD_START_US);
+    int64_t next_ends_us = (now + worked_us + lead_us) % DULY_SECOND;
+    return worked_us + MAX(HEAD_START_US + lead_us - next_ends_us, 0);
+}
+
 static bool remove_each(Retention *retention, const GArray *ids, guint batch,
-                        void (*remove)(Db *db, int64_t id), GError **error)
+                        void (*remove)(Db *db, Ids ids), GError **error)
 {
     for (guint first = 0; first < ids->len; first += batch) {
         g_auto(Turn) turn = {0};
         if (!turn_begin(&turn, &retention->scheduler, DB_WRITE, error))
             return false;
         int64_t began_us = g_get_monotonic_time();
-        for (guint i = first; i < MIN(first + batch, ids->len); i++)
-            remove(turn.db, g_array_index(ids, int64_t, i));
-        if (!turn_commit(&turn, error) ||
-            !retention->rest(retention, g_get_monotonic_time() - began_us, error))
+        remove(turn.db, (Ids){&g_array_index(ids, int64_t, first), MIN(batch, ids->len - first)});
+        if (!turn_commit(&turn, error))
+            return false;
+        int64_t worked_us = g_get_monotonic_time() - began_us;
+        int64_t pause_us = first + batch < ids->len
+                               ? retention_pause_us(turn.now + worked_us, worked_us)
+                               : worked_us;
+        if (!retention->rest(retention, pause_us, error))
             return false;
     }
     return true;
@@ -114,6 +120,7 @@ typedef struct {
     char *sifted_to; /* NULL once all jobs are */
     char **jobs;     /* that the last sifting left */
     size_t next;
+    int64_t seen_runs;
     RunPruning pruning;
     bool is_within_job;
 } Search;
@@ -128,6 +135,7 @@ static void sift_jobs(Turn *turn, Search *search)
     search->jobs =
         store_pruning_next_jobs(turn->db, &sieve, &search->sifted_to, JOBS_SIFTED_AT_ONCE);
     search->next = 0;
+    search->seen_runs += sieve.seen_runs;
 }
 
 /* Returns false when it has been through all jobs. */
@@ -159,23 +167,59 @@ static bool find_old_runs(Turn *turn, Search *search, GArray *ids)
     return true;
 }
 
+static int by_id(const void *a, const void *b)
+{
+    return *(const int64_t *)a < *(const int64_t *)b ? -1 : 1;
+}
+
+static bool gather_old_runs(Retention *retention, Search *search, GArray *ids, bool *has_more,
+                            GError **error)
+{
+    while (*has_more && ids->len < RUNS_SORTED_AT_ONCE) {
+        g_auto(Turn) turn = {0};
+        g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(int64_t));
+        if (!turn_begin(&turn, &retention->scheduler, DB_READ, error))
+            return false;
+        *has_more = find_old_runs(&turn, search, found);
+        if (!turn_commit(&turn, error) || !retention->rest(retention, 0, error))
+            return false;
+        g_array_append_vals(ids, found->data, found->len);
+        catalog_forget_jobs(retention->scheduler.catalog);
+    }
+    g_array_sort(ids, by_id);
+    return true;
+}
+
 static bool prune_runs(Retention *retention, GError **error)
 {
     Search search = {g_strdup("")};
     bool works = true;
     for (bool has_more = true; has_more && works;) {
-        g_auto(Turn) turn = {0};
         g_autoptr(GArray) ids = g_array_new(FALSE, FALSE, sizeof(int64_t));
-        works = turn_begin(&turn, &retention->scheduler, DB_READ, error);
-        has_more = works && find_old_runs(&turn, &search, ids);
-        works = works && turn_commit(&turn, error) && retention->rest(retention, 0, error) &&
-                remove_each(retention, ids, RUN_BATCH, store_pruning_remove_run, error);
+        works = gather_old_runs(retention, &search, ids, &has_more, error) &&
+                remove_each(retention, ids, RUN_BATCH, store_pruning_remove_runs, error);
         retention->removed_runs += works ? ids->len : 0;
-        catalog_forget_jobs(retention->scheduler.catalog);
     }
+    retention->seen_runs += search.seen_runs;
     g_free(search.sifted_to);
     g_strfreev(search.jobs);
     return works;
+}
+
+/* NULL after a failure. */
+static GArray *find_ids(Retention *retention, GArray *(*find)(Db *db), GError **error)
+{
+    g_auto(Turn) turn = {0};
+    if (!turn_begin(&turn, &retention->scheduler, DB_READ, error))
+        return NULL;
+    g_autoptr(GArray) ids = find(turn.db);
+    return turn_commit(&turn, error) ? g_steal_pointer(&ids) : NULL;
+}
+
+static bool prune_blocks(Retention *retention, GError **error)
+{
+    g_autoptr(GArray) ids = find_ids(retention, store_pruning_find_blocks, error);
+    return ids && remove_each(retention, ids, RUN_BATCH, store_pruning_remove_blocks, error);
 }
 
 bool retention_files_are_due(Turn *turn, int64_t run_id, DulyTime changed_at)
@@ -219,21 +263,43 @@ static bool prune_logs(Retention *retention, GError **error)
             if (!retention_files_are_due(&turn, g_array_index(ids, int64_t, i), 0))
                 g_array_remove_index(ids, i);
         if (!turn_commit(&turn, error) || !retention->rest(retention, 0, error) ||
-            !remove_each(retention, ids, LOG_BATCH, store_pruning_remove_log, error))
+            !remove_each(retention, ids, LOG_BATCH, store_pruning_remove_logs, error))
             return false;
         retention->removed_logs += ids->len;
     }
     return true;
 }
 
+/* A page at a time: one long read would keep SQLite's log from being reused, and PostgreSQL from
+ * clearing dead rows. */
+static bool strike_used(Retention *retention, GHashTable *unused, GError **error)
+{
+    for (int64_t after_id = -1; after_id && g_hash_table_size(unused) > 0;) {
+        g_auto(Turn) turn = {0};
+        if (!turn_begin(&turn, &retention->scheduler, DB_READ, error))
+            return false;
+        after_id = store_pruning_strike_used(turn.db, unused, after_id, RUNS_PER_LOOK);
+        if (!turn_commit(&turn, error) || !retention->rest(retention, 0, error))
+            return false;
+    }
+    return true;
+}
+
 static bool prune_definitions(Retention *retention, GError **error)
 {
-    g_auto(Turn) turn = {0};
-    if (!turn_begin(&turn, &retention->scheduler, DB_READ, error))
+    g_autoptr(GArray) old = find_ids(retention, store_pruning_find_old_definitions, error);
+    if (!old)
         return false;
-    g_autoptr(GArray) ids = store_pruning_find_definitions(turn.db);
-    return turn_commit(&turn, error) &&
-           remove_each(retention, ids, RUN_BATCH, store_pruning_remove_definition, error);
+    g_autoptr(GHashTable) unused = g_hash_table_new(g_int64_hash, g_int64_equal);
+    for (guint i = 0; i < old->len; i++)
+        g_hash_table_add(unused, &g_array_index(old, int64_t, i));
+    if (!strike_used(retention, unused, error))
+        return false;
+    g_autoptr(GArray) ids = g_array_new(FALSE, FALSE, sizeof(int64_t));
+    for (guint i = 0; i < old->len; i++)
+        if (g_hash_table_contains(unused, &g_array_index(old, int64_t, i)))
+            g_array_append_val(ids, g_array_index(old, int64_t, i));
+    return remove_each(retention, ids, RUN_BATCH, store_pruning_remove_definitions, error);
 }
 
 typedef struct {
@@ -307,11 +373,12 @@ static bool sweep_all(Retention *retention, bool (*sweep)(Retention *retention, 
 }
 
 /* Housekeeping is queued for each live node, which may then never come back. */
-static bool forget_nodes(Retention *retention, GError **error)
+static bool end_round(Retention *retention, GError **error)
 {
     g_auto(Turn) turn = {0};
     if (!turn_begin(&turn, &retention->scheduler, DB_WRITE, error))
         return false;
+    rounds_end(&turn, retention->seen_runs - retention->removed_runs);
     store_pruning_remove_nodes(turn.db, turn.now - NODES_KEPT_US);
     g_autoptr(GPtrArray) runs = store_queue_of_job(turn.db, HOUSEKEEPING_JOB);
     for (guint i = 0; i < runs->len; i++) {
@@ -322,10 +389,19 @@ static bool forget_nodes(Retention *retention, GError **error)
     return turn_commit(&turn, error);
 }
 
-bool retention_prune(Retention *retention, GError **error)
+static bool prune_all(Retention *retention, GError **error)
 {
-    return prune_runs(retention, error) && prune_logs(retention, error) &&
-           sweep_all(retention, sweep_uploads, error) &&
+    return prune_runs(retention, error) && prune_blocks(retention, error) &&
+           prune_logs(retention, error) && sweep_all(retention, sweep_uploads, error) &&
            sweep_all(retention, sweep_accounts, error) && prune_definitions(retention, error) &&
-           forget_nodes(retention, error);
+           end_round(retention, error);
+}
+
+bool retention_prune(Retention *retention, int64_t run_id, GError **error)
+{
+    g_auto(Turn) turn = {0};
+    if (!turn_begin(&turn, &retention->scheduler, DB_WRITE, error))
+        return false;
+    retention->left_to_another = !rounds_begin(&turn, run_id);
+    return turn_commit(&turn, error) && (retention->left_to_another || prune_all(retention, error));
 }

@@ -8,6 +8,7 @@
 #include "engine/presence.h"
 #include "engine/recover.h"
 #include "engine/reschedule.h"
+#include "engine/rounds.h"
 #include "engine/shortcut.h"
 #include "store/queue.h"
 #include "store/runs.h"
@@ -220,6 +221,8 @@ static void tidy_up(const Engine *engine, Step *step)
         reschedule_for_zone_files(turn, step->zone_prints);
         claim_clear_lock_lines(turn);
         turn->left_unfiled |= store_runs_count_unfiled(turn->db, 1) > 0;
+        if (fires(engine))
+            rounds_hasten(turn, engine->process->node);
     }
 }
 
@@ -275,16 +278,33 @@ static void renew(Engine *engine, Step *step)
 {
     int64_t period_us = step_renewal_period_us(engine);
     int64_t age_us = step->reading.after_us - engine->renewed_us;
-    bool is_due = age_us >= period_us / 10 * 9 ||
-                  (step->turn.db->wrote && age_us >= SHORTEST_RENEWAL_US) ||
-                  engine->announced_drain != engine->options.process.draining ||
-                  engine->announced_lack_of_key != engine->options.process.lacks_key;
-    if (is_due && !step->renewed)
-        store_processes_put(step->turn.db, stamped_process(engine, step));
+    Db *db = step->turn.db;
+    bool has_news = engine->announced_drain != engine->options.process.draining ||
+                    engine->announced_lack_of_key != engine->options.process.lacks_key;
+    bool is_due =
+        has_news || age_us >= period_us / 10 * 9 || (db->wrote && age_us >= SHORTEST_RENEWAL_US);
+    bool is_idle = !has_news && !db->wrote && g_hash_table_size(engine->calls) == 0;
+    if (is_due && !step->renewed && is_idle && db->driver->can_skip_flush)
+        step->renews_afterwards = true;
+    else if (is_due && !step->renewed)
+        store_processes_put(db, stamped_process(engine, step));
     step->renewed |= is_due;
     if (step->renewed)
         age_us = step->reading.after_us - step->reading.before_us;
     step->wake_at = MIN(step->wake_at, step->turn.now + period_us - age_us);
+}
+
+/* That an idle process is alive is not worth waking the disk for. */
+static bool renew_without_flush(Engine *engine, const Step *step, GError **error)
+{
+    g_auto(Turn) turn = {0};
+    Db *db = engine->scheduler.db;
+    db->skips_flush = true;
+    bool has_begun = turn_begin(&turn, &engine->scheduler, DB_WRITE, error);
+    db->skips_flush = false;
+    if (has_begun)
+        store_processes_put(db, stamped_process(engine, step));
+    return has_begun && turn_commit(&turn, error);
 }
 
 /* When to look at the jobs that are next due. A few are not worth waking early for. */
@@ -373,5 +393,6 @@ bool step_transact(Engine *engine, Step *step, GError **error)
     file_runs(engine, step);
     renew(engine, step);
     plan_wake(engine, step, &claiming);
-    return commit(engine, step, error);
+    return commit(engine, step, error) &&
+           (!step->renews_afterwards || renew_without_flush(engine, step, error));
 }

@@ -49,7 +49,6 @@ struct Engine {
     int64_t last_old_token; /* its own claims have higher ones */
     json_t *zone_prints;
     bool has_more, awaits_leftovers, announced_drain, announced_lack_of_key, has_left;
-
     int64_t back_off_us;
     DulyTime retry_at; /* by our clock; 0 while the store answers */
 };
@@ -65,6 +64,8 @@ typedef struct {
     DulyTime wake_at;
     bool renewed, filed, has_more;
     bool is_new_tick, may_note_tick, has_left;
+
+    bool renews_afterwards; /* without a flush */
 } Step;
 
 void step_clear(Step *step);

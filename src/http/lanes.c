@@ -4,6 +4,8 @@
 #include "http/bounds.h"
 #include "http/reply.h"
 
+#include <malloc.h>
+
 #define MAX_THREADS 4
 #define IDLE_US DULY_MINUTE
 #define LONGEST_REST_US (5 * DULY_MILLISECOND)
@@ -55,6 +57,13 @@ static void serve(Lanes *lanes, Service **service, Exchange *exchange)
         g_usleep(MIN(2 * took_us, LONGEST_REST_US));
 }
 
+/* A thread's heap stays as large as its largest answer made it, unless it is trimmed. */
+static void rest(Service *service)
+{
+    service_free(service);
+    malloc_trim(0);
+}
+
 static void *work(void *context)
 {
     Pool *pool = context;
@@ -67,7 +76,7 @@ static void *work(void *context)
         if (next)
             serve(pool->lanes, &service, next);
         else
-            g_clear_pointer(&service, service_free);
+            rest(g_steal_pointer(&service));
     }
 }
 

@@ -11,10 +11,12 @@ typedef struct {
     int64_t removed_folders;
 } Housekeeping;
 
-/* Leaves the store to others for as long as it has just had it. */
-static bool rest(Retention *retention, int64_t worked_us, GError **error)
+static bool rest(Retention *retention, int64_t pause_us, GError **error)
 {
-    g_usleep(worked_us);
+    /* Every commit of another connection empties this one's cache anyway. */
+    retention->scheduler.db->driver->rest(retention->scheduler.db);
+    if (pause_us > 0)
+        g_usleep(pause_us);
     return !task_is_stopped(((Housekeeping *)retention)->task) ||
            error_set(error, DULY_ERROR_CONFLICT, "Stopped");
 }
@@ -67,7 +69,10 @@ static bool tidy(Housekeeping *self, GError **error)
             time_format(waits_until).text);
         return true;
     }
-    bool done = sweep_folders(self, error) && retention_prune(&self->retention, error);
+    bool done = sweep_folders(self, error) &&
+                retention_prune(&self->retention, task_facts(self->task)->run->id, error);
+    if (self->retention.left_to_another)
+        task_report(self->task, "message=Another node was pruning the store");
     task_report(self->task, "count.runs=%" G_GINT64_FORMAT, self->retention.removed_runs);
     task_report(self->task, "count.logs=%" G_GINT64_FORMAT, self->retention.removed_logs);
     task_report(self->task, "count.folders=%" G_GINT64_FORMAT, self->removed_folders);

@@ -83,6 +83,8 @@ typedef struct {
     /* Within a transaction: writes what it sees into an empty SQLite file, page by page. May be
      * NULL. */
     void (*copy_pages)(Db *db, const char *path);
+
+    bool can_skip_flush; /* see Db.skips_flush */
 } DbDriver;
 
 #define DB_DEFAULT_PATIENCE_US (30 * DULY_SECOND)
@@ -96,6 +98,9 @@ struct Db {
 
     /* How long db_begin waits for another writer before it fails with DULY_ERROR_BUSY. */
     int64_t patience_us;
+
+    /* A transaction that begins while this is set may be lost, whole, if the host loses power. */
+    bool skips_flush;
 };
 
 void db_fail(Db *db, DulyErrorCode code, const char *format, ...) G_GNUC_PRINTF(3, 4);

@@ -1,6 +1,10 @@
 #include "store/pruning.h"
 #include "store/marks.h"
 
+#include "store/run_columns.h"
+
+#define IDS_PER_STATEMENT 50
+
 static GArray *query_ids(Db *db, const char *sql, DbArguments arguments)
 {
     GArray *ids = g_array_new(FALSE, FALSE, sizeof(int64_t));
@@ -12,7 +16,7 @@ static GArray *query_ids(Db *db, const char *sql, DbArguments arguments)
     return ids;
 }
 
-char **store_pruning_next_jobs(Db *db, const PruningSieve *sieve, char **after, int64_t limit)
+char **store_pruning_next_jobs(Db *db, PruningSieve *sieve, char **after, int64_t limit)
 {
     g_autoptr(GStrvBuilder) names = g_strv_builder_new();
     g_autofree char *first = g_steal_pointer(after);
@@ -20,7 +24,8 @@ char **store_pruning_next_jobs(Db *db, const PruningSieve *sieve, char **after, 
     db_query(db,
              "SELECT job, CASE WHEN total > $3 OR (first_id <= $4 AND (total > $5"
              " OR (SELECT 1 FROM job WHERE name = seen.job) IS NULL)) THEN 1"
-             " ELSE (SELECT 1 FROM job_mark WHERE mark = '" MARK_KEEPS "' AND job = seen.job) END"
+             " ELSE (SELECT 1 FROM job_mark WHERE mark = '" MARK_KEEPS "' AND job = seen.job) END,"
+             " total"
              " FROM (SELECT job, count(*) AS total, min(id) AS first_id FROM run"
              " WHERE stage = 'filed' AND job > $1 GROUP BY job ORDER BY job LIMIT $2) AS seen"
              " ORDER BY job",
@@ -28,6 +33,7 @@ char **store_pruning_next_jobs(Db *db, const PruningSieve *sieve, char **after, 
                      DB_INT(sieve->aged_id), DB_INT(sieve->least_runs)));
     for (; db_next_row(db); limit--) {
         g_string_assign(last, db_text(db, 0));
+        sieve->seen_runs += db_integer(db, 2);
         if (db_integer(db, 1))
             g_strv_builder_add(names, last->str);
     }
@@ -73,16 +79,50 @@ GArray *store_pruning_find_runs(Db *db, const RunPruning *pruning)
                 DB_INT(ordinary->aged_id), DB_INT(ordinary->ended_before), DB_INT(pruning->limit)));
 }
 
-#define OF_ENDED_RUN " WHERE run_id = (SELECT id FROM run WHERE id = $1 AND finished_at > 0)"
-
-void store_pruning_remove_run(Db *db, int64_t id)
+/* `format` has "IN (%s)". The last id fills up the last list. */
+static void execute_for_ids(Db *db, const char **cache, const char *format, Ids ids)
 {
-    store_pruning_remove_log(db, id);
-    db_execute(db, "DELETE FROM run_upload" OF_ENDED_RUN, DB_ARGS(DB_INT(id)));
-    db_execute(db, "DELETE FROM mailed" OF_ENDED_RUN, DB_ARGS(DB_INT(id)));
-    db_execute(db, "DELETE FROM attempt" OF_ENDED_RUN, DB_ARGS(DB_INT(id)));
-    db_execute(db, "DELETE FROM run_error" OF_ENDED_RUN, DB_ARGS(DB_INT(id)));
-    db_execute(db, "DELETE FROM run WHERE id = $1 AND finished_at > 0", DB_ARGS(DB_INT(id)));
+    const char *sql = columns_sql(cache, format, 1, IDS_PER_STATEMENT);
+    for (size_t first = 0; first < ids.count; first += IDS_PER_STATEMENT) {
+        DbValue values[IDS_PER_STATEMENT];
+        for (size_t i = 0; i < IDS_PER_STATEMENT; i++)
+            values[i] = DB_INT(ids.values[MIN(first + i, ids.count - 1)]);
+        db_execute(db, sql, (DbArguments){values, IDS_PER_STATEMENT});
+    }
+}
+
+#define OF_ENDED_RUNS                                                                              \
+    " WHERE run_id IN (%s) AND (SELECT finished_at FROM run WHERE id = run_id) > 0"
+
+void store_pruning_remove_runs(Db *db, Ids ids)
+{
+    static const char *const formats[] = {
+        "DELETE FROM run_upload" OF_ENDED_RUNS,
+        "DELETE FROM mailed" OF_ENDED_RUNS,
+        "DELETE FROM attempt" OF_ENDED_RUNS,
+        "DELETE FROM run_error" OF_ENDED_RUNS,
+        "DELETE FROM run WHERE id IN (%s) AND finished_at > 0",
+    };
+    static const char *caches[G_N_ELEMENTS(formats)];
+    store_pruning_remove_logs(db, ids);
+    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
+        execute_for_ids(db, &caches[i], formats[i], ids);
+}
+
+#define BLOCK_IDS G_STRINGIFY(RUN_BLOCK_IDS)
+#define BLOCK_IS_EMPTY                                                                             \
+    " (SELECT id FROM run WHERE id >= run_block.id * " BLOCK_IDS                                   \
+    " AND id < (run_block.id + 1) * " BLOCK_IDS " ORDER BY id LIMIT 1) IS NULL"
+
+GArray *store_pruning_find_blocks(Db *db)
+{
+    return query_ids(db, "SELECT id FROM run_block WHERE" BLOCK_IS_EMPTY, DB_NO_ARGS);
+}
+
+void store_pruning_remove_blocks(Db *db, Ids ids)
+{
+    static const char *cache;
+    execute_for_ids(db, &cache, "DELETE FROM run_block WHERE id IN (%s) AND" BLOCK_IS_EMPTY, ids);
 }
 
 GArray *store_pruning_find_logs(Db *db, int64_t after_id, int64_t last_id, int64_t limit)
@@ -93,26 +133,40 @@ GArray *store_pruning_find_logs(Db *db, int64_t after_id, int64_t last_id, int64
                      DB_ARGS(DB_INT(after_id), DB_INT(last_id), DB_INT(limit)));
 }
 
-void store_pruning_remove_log(Db *db, int64_t run_id)
+void store_pruning_remove_logs(Db *db, Ids run_ids)
 {
-    db_execute(db, "DELETE FROM log" OF_ENDED_RUN, DB_ARGS(DB_INT(run_id)));
+    static const char *cache;
+    execute_for_ids(db, &cache, "DELETE FROM log" OF_ENDED_RUNS, run_ids);
 }
 
-#define NOT_CURRENT                                                                                \
-    "SELECT id FROM definition EXCEPT SELECT definition_id FROM job"                               \
-    " EXCEPT SELECT before_id FROM audit WHERE before_id > 0"
-
-GArray *store_pruning_find_definitions(Db *db)
+GArray *store_pruning_find_old_definitions(Db *db)
 {
-    /* Most of the time there is none, and history need not be read. */
-    if (!db_query_integer(db, NOT_CURRENT " LIMIT 1", DB_NO_ARGS, 0))
-        return g_array_new(FALSE, FALSE, sizeof(int64_t));
-    return query_ids(db, NOT_CURRENT " EXCEPT SELECT definition_id FROM run", DB_NO_ARGS);
+    return query_ids(db,
+                     "SELECT id FROM definition EXCEPT SELECT definition_id FROM job"
+                     " EXCEPT SELECT before_id FROM audit WHERE before_id > 0",
+                     DB_NO_ARGS);
 }
 
-void store_pruning_remove_definition(Db *db, int64_t id)
+int64_t store_pruning_strike_used(Db *db, GHashTable *definition_ids, int64_t after_id,
+                                  int64_t limit)
 {
-    db_execute(db, "DELETE FROM definition WHERE id = $1", DB_ARGS(DB_INT(id)));
+    int64_t last_id = 0;
+    db_query(db,
+             "SELECT definition_id, max(id) FROM (SELECT id, definition_id FROM run WHERE id > $1"
+             " ORDER BY id LIMIT $2) AS page GROUP BY definition_id",
+             DB_ARGS(DB_INT(after_id), DB_INT(limit)));
+    while (db_next_row(db)) {
+        g_hash_table_remove(definition_ids, &(int64_t){db_integer(db, 0)});
+        int64_t id = db_integer(db, 1);
+        last_id = MAX(last_id, id);
+    }
+    return last_id;
+}
+
+void store_pruning_remove_definitions(Db *db, Ids ids)
+{
+    static const char *cache;
+    execute_for_ids(db, &cache, "DELETE FROM definition WHERE id IN (%s)", ids);
 }
 
 void store_pruning_remove_nodes(Db *db, DulyTime seen_before)

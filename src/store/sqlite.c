@@ -28,6 +28,7 @@ typedef struct {
     int watch_fd;
     int log_pages; /* as of this connection's last commit */
     int64_t busy_since_us;
+    bool skips_flush; /* as the connection is set */
 } Sqlite;
 
 static void fail(Sqlite *self, int result)
@@ -159,9 +160,24 @@ static const void *column_bytes(Db *db, int column, size_t *size)
     return data;
 }
 
+/* The pragma takes effect when it is compiled, so it cannot be prepared. */
+static void choose_flushing(Sqlite *self)
+{
+    bool skips = self->db.skips_flush;
+    if (self->skips_flush == skips)
+        return;
+    const char *pragma = skips ? "PRAGMA synchronous = NORMAL" : "PRAGMA synchronous = FULL";
+    int result = sqlite3_exec(self->connection, pragma, NULL, NULL, NULL);
+    if (result == SQLITE_OK)
+        self->skips_flush = skips;
+    else
+        fail(self, result);
+}
+
 static DulyTime begin(Db *db, DbAccess access)
 {
     const Clock *clock = ((Sqlite *)db)->clock;
+    choose_flushing((Sqlite *)db);
     if (access == DB_WRITE && db->is_read_only)
         db_fail(db, DULY_ERROR_UNAVAILABLE,
                 "%s is read-only: this account cannot write the file, or its folder",
@@ -337,6 +353,7 @@ static const DbDriver DRIVER = {
     .name_holder = name_holder,
     .defer = defer,
     .copy_pages = copy_pages,
+    .can_skip_flush = true,
 };
 
 static int abort_at_a_row(void *context G_GNUC_UNUSED, int count G_GNUC_UNUSED,

@@ -80,10 +80,36 @@ static void a_full_store_loses_and_doubles_nothing(void)
     g_assert_cmpint(operator_query(rig, "SELECT sum(length(data)) FROM log"), ==, OUTPUT_BYTES);
 }
 
+static bool count_flush(void *context, Node *node, LinkPoint point)
+{
+    if (point == LINK_COMMIT && node->scheduler.db->wrote)
+        *(int64_t *)context +=
+            db_query_integer(node->rig->db, "SELECT * FROM pragma_synchronous", DB_NO_ARGS, 0) == 2;
+    return true;
+}
+
+static void an_idle_service_stays_seen_without_a_flush_and_flushes_its_next_run(void)
+{
+    g_auto(Filed) filed = serve_on_a_file();
+    Rig *rig = filed.rig;
+    operator_switch(rig, "b", false);
+    rig_pass(rig, MINUTES(1));
+    int64_t flushes = 0;
+    rig->hooks = (RigHooks){.holds = count_flush, .context = &flushes};
+    rig_pass(rig, MINUTES(10));
+    g_assert_cmpint(flushes, ==, 0);
+    g_assert_cmpint(operator_query(rig, "SELECT seen_at FROM process"), >=,
+                    rig_now(rig) - SECONDS(30));
+    run_now(rig, "b");
+    g_assert_cmpint(flushes, ==, 2);
+    rig->hooks = (RigHooks){0};
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     ADD_TEST(a_store_that_is_held_for_a_minute_loses_and_doubles_nothing);
     ADD_TEST(a_full_store_loses_and_doubles_nothing);
+    ADD_TEST(an_idle_service_stays_seen_without_a_flush_and_flushes_its_next_run);
     return g_test_run();
 }

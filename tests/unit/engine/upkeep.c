@@ -2,6 +2,7 @@
 #include "engine/expectations.h"
 #include "engine/pings.h"
 #include "engine/retention.h"
+#include "engine/rounds.h"
 #include "rig/story.h"
 
 #define HOURLY_PING "'schedule': '0 * * * *', 'ping': true"
@@ -128,7 +129,7 @@ static void a_run_that_takes_too_long_is_told_of_while_it_goes_on(void)
     assert_history(rig, "a", "12:07:00 running");
 }
 
-static bool go_on(Retention *retention G_GNUC_UNUSED, int64_t worked_us G_GNUC_UNUSED,
+static bool go_on(Retention *retention G_GNUC_UNUSED, int64_t pause_us G_GNUC_UNUSED,
                   GError **error G_GNUC_UNUSED)
 {
     return true;
@@ -137,7 +138,7 @@ static bool go_on(Retention *retention G_GNUC_UNUSED, int64_t worked_us G_GNUC_U
 static int64_t prune(Rig *rig)
 {
     Retention retention = {rig->desk, go_on};
-    g_assert_true(retention_prune(&retention, NULL));
+    g_assert_true(retention_prune(&retention, 0, NULL));
     return retention.removed_runs;
 }
 
@@ -206,6 +207,91 @@ static void a_definition_stays_while_a_run_has_it(void)
     assert_starts(rig, "a a");
 }
 
+static void what_belongs_to_runs_goes_with_them(void)
+{
+    g_autoptr(Rig) rig = serve_job("'schedule': '* * * * * *', 'command': 'fails=1',"
+                                   " 'retry': {'attempts': 2, 'delay': '1s'}, 'overlap': 'allow'");
+    operator_set(rig, SECTION_CONFIG, "keep.runs_per_job", "7");
+    rig_pass(rig, SECONDS(1100));
+    operator_switch(rig, "a", false);
+    rig_pass(rig, MINUTES(1));
+    g_assert_cmpint(operator_query(rig, "SELECT count(*) FROM run_block"), ==, 2);
+    g_assert_cmpint(prune(rig), ==, 1100 - 7);
+    g_assert_cmpint(operator_query(rig, "SELECT count(*) FROM attempt"), ==, 7);
+    g_assert_cmpint(operator_query(rig, "SELECT count(*) FROM run_block"), ==, 1);
+    g_assert_cmpuint(run_count(rig, "a"), ==, 7);
+    g_assert_cmpint(operator_query(rig, "SELECT CAST(value AS INTEGER) FROM setting"
+                                        " WHERE name = 'kept_runs'"),
+                    ==, 7);
+}
+
+static void pretend_runs(Rig *rig, int64_t count)
+{
+    g_auto(Turn) turn = {0};
+    g_assert_true(turn_begin(&turn, &rig->desk, DB_WRITE, NULL));
+    turn.head.last_run_id += count;
+    store_head_write(turn.db, &turn.head);
+    g_assert_true(turn_commit(&turn, NULL));
+    rig_pass(rig, MINUTES(1));
+}
+
+static void housekeeping_comes_early_after_many_runs_unless_it_is_paused(void)
+{
+    g_autoptr(Rig) rig = story_begin();
+    put(rig, HOUSEKEEPING_JOB, "'command': 'ok', 'run_on': 'all'");
+    serve(rig, "one");
+    serve(rig, "two");
+    pretend_runs(rig, ROUND_LEAST_RUNS - 1);
+    g_assert_cmpuint(rig->works->len, ==, 0);
+    pretend_runs(rig, 1);
+    g_assert_cmpuint(rig->works->len, ==, 2);
+    pretend_runs(rig, ROUND_LEAST_RUNS / 2);
+    operator_pause(rig, HOUSEKEEPING_JOB, DULY_NEVER);
+    pretend_runs(rig, ROUND_LEAST_RUNS);
+    g_assert_cmpuint(run_count(rig, HOUSEKEEPING_JOB), ==, 2);
+}
+
+static void housekeeping_comes_less_often_where_much_is_kept(void)
+{
+    g_autoptr(Rig) rig = story_begin();
+    put(rig, HOUSEKEEPING_JOB, "'command': 'ok'");
+    serve(rig, "one");
+    Retention retention = {rig->desk, go_on,
+                           .seen_runs = 3L * ROUND_LEAST_RUNS * ROUND_SHARE_OF_KEPT};
+    g_assert_true(retention_prune(&retention, 0, NULL));
+    pretend_runs(rig, 3L * ROUND_LEAST_RUNS - 1);
+    assert_starts(rig, "");
+    pretend_runs(rig, 1);
+    assert_starts(rig, HOUSEKEEPING_JOB);
+}
+
+static bool prunes_as_run(Rig *rig, int64_t run_id)
+{
+    Retention retention = {rig->desk, go_on};
+    g_assert_true(retention_prune(&retention, run_id, NULL));
+    return !retention.left_to_another;
+}
+
+static void one_run_at_a_time_prunes_the_store(void)
+{
+    g_autoptr(Rig) rig = serve_job("'command': 'holds'");
+    run_now(rig, "a");
+    g_assert_true(prunes_as_run(rig, 1));
+    g_assert_false(prunes_as_run(rig, 2));
+    finish(rig, "a");
+    g_assert_true(prunes_as_run(rig, 2));
+}
+
+static void batches_keep_clear_of_the_start_of_a_second(void)
+{
+    static const int64_t cases_ms[][3] = {{500, 10, 10}, {979, 10, 10}, {985, 10, 265},
+                                          {0, 10, 250},  {245, 10, 10}, {300, 2000, 2000}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases_ms); i++)
+        g_assert_cmpint(
+            retention_pause_us(SECONDS(7) + cases_ms[i][0] * 1000, cases_ms[i][1] * 1000), ==,
+            cases_ms[i][2] * 1000);
+}
+
 static DulyTime waits_until(Rig *rig)
 {
     DulyTime until;
@@ -243,6 +329,11 @@ int main(int argc, char **argv)
     ADD_TEST(old_runs_go_but_failures_stay_longer_and_the_last_ones_always);
     ADD_TEST(a_stretch_of_paused_times_is_as_old_as_its_last);
     ADD_TEST(a_definition_stays_while_a_run_has_it);
+    ADD_TEST(what_belongs_to_runs_goes_with_them);
+    ADD_TEST(housekeeping_comes_early_after_many_runs_unless_it_is_paused);
+    ADD_TEST(housekeeping_comes_less_often_where_much_is_kept);
+    ADD_TEST(one_run_at_a_time_prunes_the_store);
+    ADD_TEST(batches_keep_clear_of_the_start_of_a_second);
     ADD_TEST(nothing_is_removed_for_a_day_after_the_clock_has_jumped);
     return g_test_run();
 }

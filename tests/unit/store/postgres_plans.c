@@ -43,6 +43,7 @@ static void run_queries(Db *db, bool is_strict)
     CHECK(g_ptr_array_unref(store_queue_of_job(db, "rare")));
     CHECK(g_ptr_array_unref(store_queue_waking(db, DULY_NEVER, 3)));
     CHECK(store_queue_length(db, "rare", ""));
+    CHECK(g_hash_table_unref(store_queue_lengths(db, (const char *[]){"job7", "rare"}, 2)));
     CHECK(store_queue_next_events(db));
     CHECK(store_worker_calls_prune(db));
     CHECK(store_queue_started_id(db, "rare"));
@@ -77,7 +78,8 @@ static void run_queries(Db *db, bool is_strict)
         CHECK(g_strfreev(store_job_search(db, &(JobSearch){standing}, "job7", 3)));
     CHECK(store_job_search_count_failing(db));
     CHECK(mark_as_common(db, "job8", false));
-    CHECK(store_pruning_remove_run(db, 7));
+    CHECK(store_pruning_remove_runs(db, (Ids){(int64_t[]){7}, 1}));
+    CHECK(store_pruning_remove_blocks(db, (Ids){(int64_t[]){7}, 1}));
     CHECK(g_hash_table_unref(store_jobs_find_many(db, (const char *[]){"job7", "job8"}, 2)));
     CHECK(store_jobs_note_run(db, "job7", 1, 1, 1));
     commit(db);

@@ -29,7 +29,9 @@ static DulyTime begin(Db *db, DbAccess access)
     if (!holds(link, LINK_BEGIN))
         return now;
     g_autoptr(GError) error = NULL;
+    link->store->skips_flush = db->skips_flush;
     link->in_transaction = db_begin(link->store, access, &now, &error);
+    link->store->skips_flush = false;
     pass_on(link, error);
     return now;
 }
@@ -122,6 +124,7 @@ static const DbDriver DRIVER = {
     .text = text,
     .bytes = bytes,
     .close = close_link,
+    .can_skip_flush = true,
 };
 
 Db *link_open(Db *store, const LinkHooks *hooks)
