@@ -2,9 +2,11 @@
 
 import contextlib
 import functools
+import glob
 import json
 import math
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -99,6 +101,29 @@ def running(command, **options):
             yield process
         finally:
             process.terminate()
+
+
+def family(pid):
+    members = [pid]
+    for path in glob.glob(f"/proc/{pid}/task/*/children"):
+        for child in proc_text(path).split():
+            members += family(int(child))
+    return members
+
+
+def proc_text(path):
+    """Empty if the process or thread has just ended."""
+    try:
+        return Path(path).read_text()
+    except (FileNotFoundError, ProcessLookupError):
+        return ""
+
+
+def total(pid, pattern, field):
+    """Of a field in the files of /proc, over a process and its children."""
+    return sum(int(value) for member in family(pid)
+               for path in glob.glob(f"/proc/{member}/{pattern}")
+               for value in re.findall(rf"^{field}:\s+(\d+)", proc_text(path), re.MULTILINE))
 
 
 def percentile(values, share):
