@@ -18,10 +18,14 @@ static void log_apply(void *journal, const char *path, const json_t *result, con
     for (size_t i = 0; i < json_array_size(problems); i++)
         journal_warn(journal, "%s", json_member_text(json_array_get(problems, i), "text"));
     g_autofree char *summary = files_summarise(result);
-    if (json_member_is_true(result, "applied"))
-        journal_say(journal, "Applied %s: %s", path, summary);
-    else
+    bool is_empty = json_array_size(json_object_get(result, "changes")) == 0 &&
+                    json_member_integer(result, "unchanged") == 0;
+    if (!json_member_is_true(result, "applied"))
         journal_warn(journal, "%s was not applied; the jobs stay as they were", path);
+    else if (is_empty)
+        journal_say(journal, "%s defines nothing; the jobs stay as they were", path);
+    else
+        journal_say(journal, "Applied %s: %s", path, summary);
 }
 
 static bool apply_at_start(Cli *cli, Foreground *foreground, const ApplyOptions *options)

@@ -92,7 +92,7 @@ def test_a_service_follows_its_file(duly):
     wait_for(lambda: set(duly.jobs()) == {"renamed"}, patience_s=30)
 
     for mishap, complaint in [(lambda: path.write_text("jobs: {a: {comand: x}}"), "jobs.yaml:1:"),
-                              (lambda: path.write_text(""), "0 unchanged"),
+                              (lambda: path.write_text(""), "defines nothing"),
                               (path.unlink, "cannot be read")]:
         before = service.log.count(complaint)
         mishap()
