@@ -141,8 +141,7 @@ static void sift_jobs(Turn *turn, Search *search)
 /* Returns false when it has been through all jobs. */
 static bool find_old_runs(Turn *turn, Search *search, GArray *ids)
 {
-    if (!search->is_within_job && !(search->jobs && search->jobs[search->next]) &&
-        search->sifted_to)
+    if (!search->is_within_job && !search->jobs[search->next] && search->sifted_to)
         sift_jobs(turn, search);
     for (int looked = 0; looked < JOBS_PER_LOOK && ids->len < RUN_BATCH; looked++) {
         if (!search->is_within_job) {
@@ -192,7 +191,7 @@ static bool gather_old_runs(Retention *retention, Search *search, GArray *ids, b
 
 static bool prune_runs(Retention *retention, GError **error)
 {
-    Search search = {g_strdup("")};
+    Search search = {g_strdup(""), g_new0(char *, 1)};
     bool works = true;
     for (bool has_more = true; has_more && works;) {
         g_autoptr(GArray) ids = g_array_new(FALSE, FALSE, sizeof(int64_t));
