@@ -264,7 +264,7 @@ void store_jobs_note_run(Db *db, const char *name, int64_t run_id, DulyTime succ
 
 void store_jobs_remove(Db *db, const char *name)
 {
-    db_execute(db, "DELETE FROM job WHERE name = $1", DB_ARGS(DB_TEXT(name)));
+    db_defer(db, "DELETE FROM job WHERE name IN (VALUES ($1))", DB_ARGS(DB_TEXT(name)));
 }
 
 char *store_definitions_find(Db *db, int64_t id)

@@ -89,7 +89,7 @@ void store_troubles_put(Db *db, const Trouble *trouble)
 
 void store_troubles_remove(Db *db, const char *job)
 {
-    db_execute(db, "DELETE FROM trouble WHERE job = $1", DB_ARGS(DB_TEXT(job)));
+    db_defer(db, "DELETE FROM trouble WHERE job IN (VALUES ($1))", DB_ARGS(DB_TEXT(job)));
 }
 
 void recipient_free(Recipient *recipient)

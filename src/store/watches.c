@@ -48,10 +48,10 @@ void store_expectations_put(Db *db, const Expectation *expectation)
 
 void store_expectations_add(Db *db, const char *job, DulyTime now)
 {
-    db_execute(db,
-               "INSERT INTO expectation VALUES ($1, $2, 0, $2, 0)"
-               " ON CONFLICT (job) DO UPDATE SET look_at = $2, looked_at = 0",
-               DB_ARGS(DB_TEXT(job), DB_INT(now)));
+    db_defer(db,
+             "INSERT INTO expectation VALUES ($1, $2, 0, $2, 0)"
+             " ON CONFLICT (job) DO UPDATE SET look_at = excluded.look_at, looked_at = 0",
+             DB_ARGS(DB_TEXT(job), DB_INT(now)));
 }
 
 void store_expectations_remove(Db *db, const char *job)
@@ -77,7 +77,7 @@ char *store_pings_job(Db *db, const char *token)
 
 void store_pings_put(Db *db, const char *job, const char *token)
 {
-    db_execute(db, "DELETE FROM ping WHERE job = $1", DB_ARGS(DB_TEXT(job)));
+    db_defer(db, "DELETE FROM ping WHERE job IN (VALUES ($1))", DB_ARGS(DB_TEXT(job)));
     if (token)
         db_execute(db, "INSERT INTO ping VALUES ($1, $2)", DB_ARGS(DB_TEXT(job), DB_TEXT(token)));
 }

@@ -27,8 +27,9 @@ def test_files_go_while_the_run_its_counts_and_its_errors_stay(request, store):
     folder = Path(duly.lines("where")[0])
     assert (folder / "a/link/file").exists()
 
-    wait_for(lambda: duly.run(HOUSEKEEPING) and not duly("logs", run["id"]).stdout)
-    assert not folder.exists()
+    # Folders are looked at first, so logs may come of age one round earlier.
+    wait_for(lambda: duly.run(HOUSEKEEPING) and not folder.exists())
+    assert not duly("logs", run["id"]).stdout
     assert (duly.folder / "precious/file").read_text() == "kept"
     assert duly.json("runs", run["id"])["counts"] == {"rows": 3}
     assert "no longer kept" in duly("logs", run["id"]).stderr
