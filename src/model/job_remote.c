@@ -20,7 +20,7 @@ bool text_is_url(const char *text)
 /* No message repeats the URL, which may hold a password. */
 static json_t *read_url(const Part *part)
 {
-    g_autoptr(json_t) line = read_line(part);
+    g_autoptr(json_t) line = part_to_line(part, part->key->most);
     const char *url = json_string_value(line);
     if (!url)
         return NULL;
@@ -38,6 +38,7 @@ static json_t *read_url(const Part *part)
                                "{url: ..., password: {secret: NAME}}");
     if (strstr(g_uri_peek_scheme(url), "ftp") && (!authority[length] || g_str_has_suffix(url, "/")))
         return part_fail(part, "the URL names a folder; add the file's name");
+    part_store_pointer(part, url);
     return g_steal_pointer(&line);
 }
 

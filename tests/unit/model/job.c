@@ -260,6 +260,17 @@ static void each_mistake_makes_one_error_that_names_its_key(void)
     }
 }
 
+static void a_refused_url_is_not_used_to_judge_its_credentials(void)
+{
+    g_autoptr(json_t) definition =
+        json_of("{'import': {'from': {'url': ' sftp://host/folder/ ', 'ca_file': 'ca.pem'}}}");
+    g_autoptr(GPtrArray) problems = problems_new();
+    g_autoptr(Job) draft = job_parse_draft("feed", definition, &context, problems);
+    g_assert_null(draft->remote.url);
+    g_assert_cmpuint(problems->len, ==, 1);
+    assert_contains(((Problem *)problems->pdata[0])->message, "the URL names a folder");
+}
+
 static void a_single_attempt_is_allowed_with_a_warning(void)
 {
     g_autoptr(json_t) definition = json_of("{'command': 'x', 'retry': 1}");
@@ -327,6 +338,7 @@ int main(int argc, char **argv)
     ADD_TEST(jitter_delays_due_times);
     ADD_TEST(the_retry_delay_doubles_up_to_its_cap);
     ADD_TEST(each_mistake_makes_one_error_that_names_its_key);
+    ADD_TEST(a_refused_url_is_not_used_to_judge_its_credentials);
     ADD_TEST(a_single_attempt_is_allowed_with_a_warning);
     ADD_TEST(a_name_cannot_be_taken_for_an_option_a_path_or_a_run);
     ADD_TEST(calendars_and_groups_are_checked_by_themselves);
