@@ -95,8 +95,8 @@ json_t *audit_list(const Request *request, GError **error)
                           .below_id = after ? after : INT64_MAX,
                           .limit = request_page_size(request),
                           .only_changes = json_member_is_true(request->input, "changes")};
-    const Zone *zone = request_zone(request);
-    if (!request_time(request, "from", zone, false, &filter.from, error) ||
+    const Zone *zone = request_chosen_zone(request, request_zone(request), error);
+    if (!zone || !request_time(request, "from", zone, false, &filter.from, error) ||
         !request_time(request, "to", zone, true, &filter.to, error))
         return NULL;
     g_autoptr(GPtrArray) entries = store_audit_list(request->turn->db, &filter);

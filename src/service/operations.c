@@ -25,13 +25,15 @@
 #define LINK_CODE {"code", PARAMETER_TEXT, "What follows # in the link", REQUIRED}
 #define VERSION {"version", PARAMETER_COUNT, "Only if the job still has this version"}
 #define FIRST_BYTE {"from", PARAMETER_COUNT, "Where the last piece that was read ended"}
+#define ZONE_OF_TIMES \
+    {"zone", PARAMETER_TEXT, "The zone of times without an offset; by default the store's"}
 #define RUN_FILTER \
     {"job", PARAMETER_TEXT, "Only this job's"}, \
     {"status", PARAMETER_TEXTS, "Only those in one of these states"}, \
     {"node", PARAMETER_TEXT, "Only this node's"}, \
     {"from", PARAMETER_TEXT, "Only those due at this time or later"}, \
     {"to", PARAMETER_TEXT, "Only those due at this time or earlier"}, \
-    {"zone", PARAMETER_TEXT, "The zone of times without an offset; by default the store's"}
+    ZONE_OF_TIMES
 #define KIND {"kind", PARAMETER_TEXT, "connections, formats, groups or calendars", REQUIRED}
 #define DECLARED_VALUE \
     {"value", PARAMETER_OBJECT, "As in a job file; a calendar's list is its `entries`", REQUIRED}
@@ -307,7 +309,7 @@ const Operation OPERATIONS[] = {
      TAKES({"job", PARAMETER_TEXT, "Only what concerns this job"},
            {"actor", PARAMETER_TEXT, "Only entries with this actor or origin"},
            {"from", PARAMETER_TEXT, "Only from this time on"},
-           {"to", PARAMETER_TEXT, "Only up to this time"},
+           {"to", PARAMETER_TEXT, "Only up to this time"}, ZONE_OF_TIMES,
            {"changes", PARAMETER_FLAG, "Leave out what starts, ends or answers a run"},
            {"definitions", PARAMETER_FLAG, "Add the job's definition `before` and `after`"},
            PAGE(PARAMETER_COUNT)),

@@ -147,7 +147,15 @@ test('a managed import is duplicated on a phone, with an uploaded source', async
   duly.apply({ stock: { enabled: true, import: source } }, { connections: { shop: 'shop.db' } });
   const page = await open('/jobs/stock/edit', PHONE);
   await page.getByText('A file manages this job').waitFor();
+  await page.getByRole('heading', { name: 'Definition of stock' }).waitFor();
   assert.equal(await page.getByRole('textbox').count(), 0);
+  // A pause of everything is not this job's to end.
+  await duly.api('POST', '/jobs/pause', {});
+  await press(page, 'Pause');
+  await page.getByRole('dialog').getByRole('button', { name: 'Pause' }).click();
+  await press(page, 'Resume');
+  await page.getByRole('button', { name: 'Pause', exact: true }).waitFor();
+  await duly.api('POST', '/jobs/resume', {});
   await page.getByRole('link', { name: 'Duplicate' }).click();
   await pick(page, /An upload/);
   const file = { name: 'März 1.csv', mimeType: 'text/csv', buffer: Buffer.from('sku\na\nb\n') };

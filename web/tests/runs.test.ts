@@ -205,4 +205,7 @@ test('the history is filtered and downloaded, and leads to a job and its changes
   await page.getByRole('button', { name: 'Pause' }).click();
   await button(page, 'Pause').click();
   await page.getByText('This job is paused').waitFor();
+  await button(page, 'More actions').click();
+  await page.getByRole('button', { name: 'Duplicate' }).click();
+  assert.equal(await page.getByLabel('Name', { exact: true }).inputValue(), 'good-copy');
 });

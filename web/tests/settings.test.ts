@@ -31,6 +31,17 @@ test('settings are saved or refused at their field, and are on record', async ({
   assert.deepEqual(await duly.api('GET', '/config/keep.runs'), { 'keep.runs': '30d' });
   await checkAccessibility(page);
 
+  await page.route('**/config/keep.runs', async (route) => {
+    await page.getByLabel('Runs to keep of each job').fill('77');
+    await route.continue();
+  });
+  await page.getByLabel('Keep logs and files for').fill('9d');
+  await page.getByLabel('Keep runs for').fill('31d');
+  await page.keyboard.press('Enter');
+  await page.getByText('Saved.', { exact: true }).waitFor();
+  assert.equal(await page.getByLabel('Runs to keep of each job').inputValue(), '77');
+  await press(page, 'Dismiss');
+
   await goTo(page, 'Mail');
   await page.getByLabel('Subject').fill(`${MARKUP} {job}`);
   await page.getByText(`${MARKUP} backup`).waitFor();
@@ -55,6 +66,14 @@ test('settings are saved or refused at their field, and are on record', async ({
   await page.getByText('Made a token').waitFor({ state: 'detached' });
   await page.getByText(`${MARKUP} {job}`).waitFor();
   await checkAccessibility(page);
+
+  // A filter is read in the zone that the times are shown in.
+  const from = new Date(Date.now() + 3_600_000).toISOString().slice(0, 16);
+  duly.cli('config', 'set', 'timezone', 'Asia/Tokyo');
+  await page.goto(`/settings/audit?from=${from}`);
+  await page.getByText('Made a token').waitFor();
+  await page.getByRole('radio', { name: 'UTC' }).check();
+  await page.getByText('Nothing on record matches').waitFor();
 });
 
 test('a connection is tested and saved, and stays while a job uses it', async ({ duly, open }) => {
@@ -104,6 +123,7 @@ test('a connection is tested and saved, and stays while a job uses it', async ({
 
 test('a trigger URL and a login link that are made on a phone work', async ({ duly, open }) => {
   const page = await open('/settings/triggers', PHONE);
+  await page.locator('.bottom-bar [aria-current]', { hasText: 'More' }).waitFor();
   await press(page, 'New trigger URL');
   await page.getByLabel('Name').fill('pages');
   await press(page, 'Create');

@@ -17,8 +17,6 @@ export interface Resource<T> {
   /** Stays while the same path is read again, also with another query. */
   data: T | undefined;
   error: ApiError | undefined;
-  /** There is no answer yet for this path and query. */
-  loading: boolean;
   reload: () => void;
 }
 
@@ -149,7 +147,6 @@ export function useApi<T>(
   return {
     data: answer.path === path ? answer.data : undefined,
     error: answer.url === url ? answer.error : undefined,
-    loading: url !== undefined && answer.url !== url,
     reload: () => reader.current?.readNow(),
   };
 }

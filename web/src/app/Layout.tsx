@@ -33,11 +33,18 @@ function Links({ sections, current }: { sections: Section[]; current?: string })
 function BottomBar({ sections, current }: { sections: Section[]; current?: string }) {
   const [isOpen, setOpen] = useState(false);
   useEffect(() => place.subscribe(() => setOpen(false)), []);
+  const inBar = sections.slice(0, SECTIONS_ON_A_PHONE);
+  const isUnderMore = current !== undefined && !inBar.some(({ to }) => to === current);
   return (
     <>
       <nav class="bottom-bar phone-only" aria-label="Main">
-        <Links sections={sections.slice(0, SECTIONS_ON_A_PHONE)} current={current} />
-        <button type="button" class="nav-link" onClick={() => setOpen(true)}>
+        <Links sections={inBar} current={current} />
+        <button
+          type="button"
+          class="nav-link"
+          aria-current={isUnderMore || undefined}
+          onClick={() => setOpen(true)}
+        >
           <Icon name="menu" />
           More
         </button>

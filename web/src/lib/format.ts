@@ -6,9 +6,10 @@ export const formatNumber = (value: number) => value.toLocaleString('en');
 export const plural = (count: number, one: string, many = `${one}s`) =>
   `${formatNumber(count)} ${count === 1 ? one : many}`;
 
+export const capitalised = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
+
 /** The API's messages start in lower case and have no full stop. */
-export const sentence = (text: string) =>
-  text.charAt(0).toUpperCase() + text.slice(1) + (/[.?!]$/.test(text) ? '' : '.');
+export const sentence = (text: string) => capitalised(text) + (/[.?!]$/.test(text) ? '' : '.');
 
 export function formatBytes(bytes: number): string {
   const power = Math.min(Math.floor(Math.log10(Math.max(bytes, 1)) / 3), 4);
@@ -40,6 +41,8 @@ export function formatDuration(ms: number): string {
   if (ms < 999.5) return `${Math.max(Math.round(ms), 0)} ms`;
   return ms < 10_000 ? `${Number((ms / 1000).toFixed(1))} s` : formatSpan(ms);
 }
+
+export const ZONES = [...new Set(['UTC', ...Intl.supportedValuesOf('timeZone')])];
 
 const formats = new Map<string, Intl.DateTimeFormat>();
 

@@ -52,6 +52,20 @@ export function FormDialog({ title, wide, onClose, action, ...form }: FormDialog
   );
 }
 
+/** A button, and the dialog that it opens. */
+export function Opener({
+  dialog,
+  ...button
+}: ButtonProps & { dialog: (onClose: () => void) => ComponentChildren }) {
+  const [isOpen, setOpen] = useState(false);
+  return (
+    <>
+      <Button {...button} onClick={() => setOpen(true)} />
+      {isOpen && dialog(() => setOpen(false))}
+    </>
+  );
+}
+
 type ConfirmButtonProps = Omit<ButtonProps, 'action'> &
   Pick<FormDialogProps, 'action' | 'done' | 'submit'> & {
     question: string;
@@ -67,20 +81,14 @@ export function ConfirmButton({
   submit,
   ...button
 }: ConfirmButtonProps) {
-  const [isAsking, setAsking] = useState(false);
   return (
-    <>
-      <Button {...button} onClick={() => setAsking(true)} />
-      {isAsking && (
-        <FormDialog
-          title={question}
-          danger
-          {...{ action, done, submit }}
-          onClose={() => setAsking(false)}
-        >
+    <Opener
+      {...button}
+      dialog={(onClose) => (
+        <FormDialog title={question} danger {...{ action, done, submit, onClose }}>
           <div>{consequence}</div>
         </FormDialog>
       )}
-    </>
+    />
   );
 }

@@ -4,7 +4,7 @@ import { formatClock, formatDay, formatDuration, formatFullTime, formatSpan } fr
 import { zoneChoice } from '../lib/preferences';
 import { useStore } from '../lib/store';
 
-export const MY_ZONE = Intl.DateTimeFormat().resolvedOptions().timeZone;
+const MY_ZONE = Intl.DateTimeFormat().resolvedOptions().timeZone;
 
 /** The zone that the reader has chosen. Where no job's is given, the store's stands in. */
 export function useZone(jobZone?: string | null): string {

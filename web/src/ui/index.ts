@@ -8,6 +8,7 @@ export * from './Difference';
 export * from './Field';
 export * from './Icon';
 export * from './Link';
+export * from './Prose';
 export * from './Screen';
 export * from './States';
 export * from './Table';

@@ -1,13 +1,11 @@
 import { useEffect, useRef, useState } from 'preact/hooks';
-import { api, path, useApi } from '../../api';
+import { api, path, useAnswer, useApi } from '../../api';
 import { sentence } from '../../lib/format';
 import { navigate } from '../../lib/router';
 import { Button, Icon, Notice, Segmented, TextField, toast, useAction } from '../../ui';
 import { useDraft, type Draft } from './draft';
-
 import { JobForm } from './JobForm';
 import type { Check, Declared, KeyTable } from './types';
-import { useAnswer } from './useAnswer';
 import { YamlForm } from './YamlForm';
 
 const VIEWS = [

@@ -1,16 +1,14 @@
-import { api, path, useApi, type Job, type Run } from '../../api';
-import { navigate } from '../../lib/router';
+import { api, path, useApi } from '../../api';
 import { ActionButton, Card, CopyButton, LinkButton, Notice } from '../../ui';
+import { RunNow } from '../job/Actions';
+import type { WholeJob } from '../job/types';
+import { PauseButton } from '../jobs/PauseButton';
 import { Preview } from './schedule/Preview';
 import type { Stored } from './types';
 
 /** The file would undo an edit, so there is none. */
 export function Managed({ name, stored }: { name: string; stored: Stored }) {
-  const isPaused = useApi<Job>(path`/jobs/${name}`, {}, { live: () => false }).data?.paused;
-  async function run() {
-    const [first] = await api.post<Run[]>(path`/jobs/${name}/runs`);
-    if (first) navigate(path`/runs/${first.id}`);
-  }
+  const job = useApi<WholeJob>(path`/jobs/${name}`, {}, { live: () => false }).data;
   return (
     <div class="stack editor">
       <Notice tone="busy" icon="file" title="A file manages this job">
@@ -20,15 +18,16 @@ export function Managed({ name, stored }: { name: string; stored: Stored }) {
         </p>
       </Notice>
       <div class="row">
-        <ActionButton icon="play" action={run}>
-          Run now
-        </ActionButton>
-        <ActionButton
-          icon={isPaused ? 'play' : 'pause'}
-          action={() => api.post(path`/jobs/${name}/${isPaused ? 'resume' : 'pause'}`)}
-        >
-          {isPaused ? 'Resume' : 'Pause'}
-        </ActionButton>
+        {job && <RunNow job={job} />}
+        {job?.paused_alone ? (
+          <ActionButton icon="play" action={() => api.post(path`/jobs/${name}/resume`)}>
+            Resume
+          </ActionButton>
+        ) : (
+          <PauseButton what={name} selection={[name]}>
+            Pause
+          </PauseButton>
+        )}
         <LinkButton icon="copy" to="/new" query={{ copy: name }}>
           Duplicate
         </LinkButton>

@@ -1,5 +1,5 @@
 /** The first step after creating a job: seeing it work. */
-import { api, path, useApi, type Run } from '../../api';
+import { api, path, useAnswer, useApi, type Run } from '../../api';
 import {
   ActionButton,
   ConfirmButton,
@@ -18,7 +18,6 @@ import type { WholeRun } from '../run/types';
 import { valueAt } from './form';
 import type { Stored } from './types';
 import { UploadButton } from './Upload';
-import { useAnswer } from './useAnswer';
 
 /** What the run would delete, its errors and its output. */
 export function Evidence({ id }: { id: number }) {
@@ -56,7 +55,7 @@ export function Outcome({ run }: { run: Run }) {
 export function PingAddress({ name }: { name: string }) {
   const answer = useAnswer<{ url: string }>(path`/jobs/${name}/ping-url`, {});
   return (
-    <Loaded of={{ ...answer, loading: false, reload: () => location.reload() }}>
+    <Loaded of={{ ...answer, reload: () => location.reload() }}>
       {({ url }) => (
         <>
           <p>Have the other system call this each time its work is done. Keep it secret.</p>

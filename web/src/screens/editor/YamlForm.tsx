@@ -1,7 +1,5 @@
 import { useRef } from 'preact/hooks';
-
-import { Button, Card, Notice } from '../../ui';
-import { Prose } from '../run/words';
+import { Button, Card, Notice, Prose } from '../../ui';
 import { wordsOf } from './context';
 import { isError } from './form';
 import { Preview } from './schedule/Preview';

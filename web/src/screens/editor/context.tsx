@@ -1,8 +1,7 @@
 import { createContext } from 'preact';
 import { useContext } from 'preact/hooks';
 import { sentence } from '../../lib/format';
-import { Icon } from '../../ui';
-import { Prose } from '../run/words';
+import { Icon, Prose } from '../../ui';
 import { isBlank, isError, isWithin, valueAt } from './form';
 import { lookOf } from './looks';
 import type { Check, Declared, Key, KeyTable, Mapping, Problem, Value } from './types';

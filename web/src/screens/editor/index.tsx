@@ -25,22 +25,26 @@ interface Basis {
 interface LoadProps {
   /** The job to start from, if any. */
   name: string | null;
+  title: (stored?: Stored) => string;
+  back: { to: string; label: string };
   children: (basis: Basis) => ComponentChildren;
 }
 
-function LoadOnce({ name, onReset, children }: LoadProps & Pick<Basis, 'onReset'>) {
+function LoadOnce({ name, title, back, onReset, children }: LoadProps & Pick<Basis, 'onReset'>) {
   const table = useApi<KeyTable>('/definitions/keys', {}, { live: false });
   const stored = useApi<Stored>(name && path`/jobs/${name}/definition`, {}, { live: false });
   return (
-    <Loaded of={table}>
-      {(table) =>
-        name ? (
-          <Loaded of={stored}>{(stored) => children({ table, stored, onReset })}</Loaded>
-        ) : (
-          children({ table, onReset })
-        )
-      }
-    </Loaded>
+    <Screen title={title(stored.data)} back={back}>
+      <Loaded of={table}>
+        {(table) =>
+          name ? (
+            <Loaded of={stored}>{(stored) => children({ table, stored, onReset })}</Loaded>
+          ) : (
+            children({ table, onReset })
+          )
+        }
+      </Loaded>
+    </Screen>
   );
 }
 
@@ -54,45 +58,43 @@ export function NewJob() {
   const from = useQuery().get('copy') || null;
   const back = from ? { to: path`/jobs/${from}`, label: from } : JOBS;
   return (
-    <Screen title={from ? `Duplicate ${from}` : 'New job'} back={back}>
-      <Load name={from}>
-        {({ stored, ...basis }) => (
-          <Editor
-            {...basis}
-            back={back.to}
-            first={{
-              name: from ? `${from}-copy` : '',
-              form: stored?.form ?? { schedule: planText(FIRST_PLAN), command: '' },
-            }}
-          />
-        )}
-      </Load>
-    </Screen>
+    <Load name={from} title={() => (from ? `Duplicate ${from}` : 'New job')} back={back}>
+      {({ stored, ...basis }) => (
+        <Editor
+          {...basis}
+          back={back.to}
+          first={{
+            name: from ? `${from}-copy` : '',
+            form: stored?.form ?? { schedule: planText(FIRST_PLAN), command: '' },
+          }}
+        />
+      )}
+    </Load>
   );
 }
 
 export function EditJob({ name }: { name: string }) {
   const tried = useQuery().get('tried');
   const back = tried ? path`/jobs/${name}/try?tried=${tried}` : path`/jobs/${name}`;
+  const title = (stored?: Stored) =>
+    stored ? `${stored.source ? 'Definition of' : 'Edit'} ${name}` : name;
   return (
-    <Screen title={`Edit ${name}`} back={{ to: back, label: name }}>
-      <Load name={name}>
-        {({ stored, ...basis }) =>
-          stored &&
-          (stored.source ? (
-            <Managed name={name} stored={stored} />
-          ) : (
-            <Editor
-              {...basis}
-              job={name}
-              back={back}
-              first={{ name, form: stored.form, version: stored.version }}
-              firstCheck={stored}
-            />
-          ))
-        }
-      </Load>
-    </Screen>
+    <Load name={name} title={title} back={{ to: back, label: name }}>
+      {({ stored, ...basis }) =>
+        stored &&
+        (stored.source ? (
+          <Managed name={name} stored={stored} />
+        ) : (
+          <Editor
+            {...basis}
+            job={name}
+            back={back}
+            first={{ name, form: stored.form, version: stored.version }}
+            firstCheck={stored}
+          />
+        ))
+      }
+    </Load>
   );
 }
 

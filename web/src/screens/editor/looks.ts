@@ -1,7 +1,7 @@
 /** The words and the order of the form. Which keys there are, and what they take, the server says:
  * a key that is missing here still gets a field, with its name and the server's help. */
 import type { JobKind } from '../../api';
-import { capitalised } from '../run/words';
+import { capitalised } from '../../lib/format';
 import type { Key } from './types';
 
 export interface Look {

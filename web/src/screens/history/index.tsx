@@ -9,10 +9,10 @@ import {
   LinkButton,
   Loaded,
   Pager,
+  Prose,
   Screen,
   useZone,
 } from '../../ui';
-import { Prose } from '../run/words';
 import { changeFilter, FILTER_KEYS, Filters, type Filter } from './Filters';
 import { RunsTable } from './RunsTable';
 

@@ -1,7 +1,7 @@
 import { useState } from 'preact/hooks';
 import { api, path, useCan, type Run } from '../../api';
 import { navigate } from '../../lib/router';
-import { ActionButton, Button, Checkbox, Dialog, FormDialog, LinkButton } from '../../ui';
+import { ActionButton, Checkbox, Dialog, FormDialog, LinkButton, Opener } from '../../ui';
 import { UploadButton } from '../editor/Upload';
 import { More } from './More';
 import { isBuiltIn, type WholeJob } from './types';
@@ -15,67 +15,61 @@ async function start(
   if (run && others.length === 0) navigate(path`/runs/${run.id}`);
 }
 
-function RunNow({ job }: { job: WholeJob }) {
-  const [isAsking, setAsking] = useState(false);
+interface AskProps {
+  job: WholeJob;
+  onClose: () => void;
+}
+
+function IntervalDialog({ job, onClose }: AskProps) {
   const [resets, setResets] = useState(false);
-  if (!job.has_interval)
-    return (
-      <ActionButton variant="primary" icon="play" action={() => start(job)}>
-        Run now
-      </ActionButton>
-    );
   return (
-    <>
-      <Button variant="primary" icon="play" onClick={() => setAsking(true)}>
-        Run now
-      </Button>
-      {isAsking && (
-        <FormDialog
-          title={`Run ${job.name} now?`}
-          submit="Run now"
-          action={() => start(job, { reset_interval: resets })}
-          onClose={() => setAsking(false)}
-        >
-          <Checkbox
-            label="Reset the interval"
-            hint="The next run then comes a whole interval from now. Otherwise this is an extra run, and the next one comes as planned."
-            checked={resets}
-            onChange={setResets}
-          />
-        </FormDialog>
-      )}
-    </>
+    <FormDialog
+      title={`Run ${job.name} now?`}
+      submit="Run now"
+      action={() => start(job, { reset_interval: resets })}
+      onClose={onClose}
+    >
+      <Checkbox
+        label="Reset the interval"
+        hint="The next run then comes a whole interval from now. Otherwise this is an extra run, and the next one comes as planned."
+        checked={resets}
+        onChange={setResets}
+      />
+    </FormDialog>
   );
 }
 
-function ImportFile({ job }: { job: WholeJob }) {
-  const [isAsking, setAsking] = useState(false);
+/** Work that only reports in cannot be started from here. */
+export function RunNow({ job }: { job: WholeJob }) {
+  if (job.kind === 'ping') return null;
+  const look = { variant: 'primary', icon: 'play', children: 'Run now' } as const;
+  return job.has_interval ? (
+    <Opener {...look} dialog={(onClose) => <IntervalDialog {...{ job, onClose }} />} />
+  ) : (
+    <ActionButton {...look} action={() => start(job)} />
+  );
+}
+
+function FileDialog({ job, onClose }: AskProps) {
   const [isDry, setDry] = useState(true);
   return (
-    <>
-      <Button icon="upload" onClick={() => setAsking(true)}>
-        Import a file
-      </Button>
-      {isAsking && (
-        <Dialog title={`Run ${job.name} with a file of yours`} onClose={() => setAsking(false)}>
-          <p>For this one run, it takes the place of the job's own source.</p>
-          <Checkbox
-            label="Only a dry run"
-            hint="Shows the counts and the bad rows, and changes nothing."
-            checked={isDry}
-            onChange={setDry}
-          />
-          <div class="row form-buttons">
-            <UploadButton
-              variant="primary"
-              onUploaded={(upload) => start(job, { upload, dry_run: isDry })}
-            >
-              Choose the file and run
-            </UploadButton>
-          </div>
-        </Dialog>
-      )}
-    </>
+    <Dialog title={`Run ${job.name} with a file of yours`} onClose={onClose}>
+      <p>For this one run, it takes the place of the job's own source.</p>
+      <Checkbox
+        label="Only a dry run"
+        hint="Shows the counts and the bad rows, and changes nothing."
+        checked={isDry}
+        onChange={setDry}
+      />
+      <div class="row form-buttons">
+        <UploadButton
+          variant="primary"
+          onUploaded={(upload) => start(job, { upload, dry_run: isDry })}
+        >
+          Choose the file and run
+        </UploadButton>
+      </div>
+    </Dialog>
   );
 }
 
@@ -83,13 +77,17 @@ export function Actions({ job }: { job: WholeJob }) {
   const canDefine = useCan('admin') && !isBuiltIn(job);
   return (
     <>
-      {job.kind !== 'ping' && <RunNow job={job} />}
+      <RunNow job={job} />
       {job.can_dry_run && (
         <ActionButton icon="flask" action={() => start(job, { dry_run: true })}>
           Dry run
         </ActionButton>
       )}
-      {job.kind === 'import' && <ImportFile job={job} />}
+      {job.kind === 'import' && (
+        <Opener icon="upload" dialog={(onClose) => <FileDialog {...{ job, onClose }} />}>
+          Import a file
+        </Opener>
+      )}
       {canDefine && (
         <LinkButton icon={job.source ? 'file' : 'edit'} to={path`/jobs/${job.name}/edit`}>
           {job.source ? 'Definition' : 'Edit'}

@@ -1,8 +1,7 @@
 import { useState } from 'preact/hooks';
 import { path, useApi, type Run } from '../../api';
-import { Ago, Card, Facts, Link, Loaded, TextField, useZone } from '../../ui';
+import { Ago, Card, Facts, Link, Loaded, Prose, TextField, useZone } from '../../ui';
 import { sentence } from '../../lib/format';
-import { Prose } from '../run/words';
 import type { WholeJob } from './types';
 
 export function Why({ job }: { job: WholeJob }) {

@@ -14,12 +14,12 @@ import {
   Loaded,
   Loading,
   Notice,
+  Prose,
   Screen,
   Tag,
   Time,
 } from '../../ui';
 import { RunsTable } from '../history/RunsTable';
-import { Prose } from '../run/words';
 import { Actions } from './Actions';
 import { Changes } from './Changes';
 import { Schedule } from './Schedule';

@@ -22,4 +22,4 @@ export interface Times {
 }
 
 /** Duly's own job, which can be run and paused but not changed. */
-export const isBuiltIn = ({ name }: Job) => name === 'duly.housekeeping';
+export const isBuiltIn = ({ name }: Pick<Job, 'name'>) => name === 'duly.housekeeping';

@@ -1,11 +1,12 @@
 import type { ComponentChildren } from 'preact';
 import { useState } from 'preact/hooks';
-import { api } from '../../api';
-import { Button, FormDialog, Select, TextField } from '../../ui';
+import { api, useMe } from '../../api';
+import { FormDialog, Opener, Select, TextField } from '../../ui';
 
 const LENGTHS = [
   { value: '', label: 'Until someone resumes' },
   { value: '1h', label: 'For an hour' },
+  { value: '4h', label: 'For 4 hours' },
   { value: '1d', label: 'For a day' },
   { value: '7d', label: 'For a week' },
   { value: 'until', label: 'Until a time…' },
@@ -20,13 +21,14 @@ interface Props {
   children: ComponentChildren;
 }
 
-function PauseDialog({
+export function PauseDialog({
   what,
   selection,
   onClose,
 }: Omit<Props, 'children'> & { onClose: () => void }) {
   const [length, setLength] = useState('');
   const [time, setTime] = useState('');
+  const { timezone } = useMe();
   const pause = () =>
     api.post('/jobs/pause', {
       jobs: selection === 'everything' ? null : selection,
@@ -41,13 +43,14 @@ function PauseDialog({
       onClose={onClose}
     >
       <p class="muted">
-        Times that fall due during the pause are skipped. Runs that are going carry on.
+        Times that fall due during the pause are skipped, and are not made up for. Runs that are
+        going carry on.
       </p>
       <Select label="How long" options={LENGTHS} value={length} onChange={setLength} />
       {length === 'until' && (
         <TextField
           label="Until"
-          hint="A date and time in the store's zone, such as 2027-03-01 09:00, or a length, such as 90m."
+          hint={`A date and time in ${timezone}, such as 2027-03-01 09:00, or a length, such as 90m.`}
           required
           value={time}
           onChange={setTime}
@@ -58,13 +61,13 @@ function PauseDialog({
 }
 
 export function PauseButton({ small, children, ...pause }: Props) {
-  const [isOpen, setOpen] = useState(false);
   return (
-    <>
-      <Button icon="pause" small={small} onClick={() => setOpen(true)}>
-        {children}
-      </Button>
-      {isOpen && <PauseDialog {...pause} onClose={() => setOpen(false)} />}
-    </>
+    <Opener
+      icon="pause"
+      small={small}
+      dialog={(onClose) => <PauseDialog {...pause} onClose={onClose} />}
+    >
+      {children}
+    </Opener>
   );
 }

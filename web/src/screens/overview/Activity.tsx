@@ -11,12 +11,12 @@ import {
   RunDuration,
   Time,
 } from '../../ui';
+import { isBuiltIn } from '../job/types';
 import { Item } from './Item';
 import type { OverviewData } from './types';
 
 const SHOWN_QUEUED = 3;
 const SHOWN_FINISHED = 5;
-const HOUSEKEEPING = 'duly.housekeeping';
 
 const lookOf = (run: Run) => ({
   ...RUN_STATES[run.state],
@@ -62,7 +62,7 @@ export function Going({ overview: { running, queued, runs } }: { overview: Overv
 
 export function Finished({ overview }: { overview: OverviewData }) {
   const runs = overview.finished.filter(
-    (run) => run.job !== HOUSEKEEPING || run.state !== 'succeeded',
+    (run) => !isBuiltIn({ name: run.job }) || run.state !== 'succeeded',
   );
   if (runs.length === 0) return null;
   return (

@@ -16,7 +16,7 @@ import type { RunFiles, WholeRun } from './types';
 const FIRST_SHOWN = 10;
 
 /** The first few of a list, and a button for the rest. */
-export function useFolded<T>(all: readonly T[]) {
+function useFolded<T>(all: readonly T[]) {
   const [isOpen, setOpen] = useState(false);
   const more = !isOpen && all.length > FIRST_SHOWN && (
     <div class="run-more">

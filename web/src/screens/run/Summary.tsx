@@ -1,8 +1,8 @@
 import type { RunState } from '../../api';
-import { formatBytes, formatDuration, formatNumber } from '../../lib/format';
-import { Card, Facts, Notice, Progress, RUN_STATES, RunDuration, Time } from '../../ui';
+import { capitalised, formatBytes, formatDuration, formatNumber } from '../../lib/format';
+import { Card, Facts, Notice, Progress, Prose, RUN_STATES, RunDuration, Time } from '../../ui';
 import type { WholeRun } from './types';
-import { capitalised, Prose, TRIGGERS } from './words';
+import { TRIGGERS } from './words';
 
 /** A later start than this is worth a mention. */
 const LATE_MS = 2000;

@@ -8,12 +8,13 @@ import {
   FormDialog,
   Loaded,
   Notice,
+  Opener,
   Select,
   Table,
   TextField,
   Time,
 } from '../../ui';
-import { actionsColumn, Opener, RemoveButton, ShownOnce, Snippet, useList } from './parts';
+import { actionsColumn, RemoveButton, ShownOnce, Snippet, useList } from './parts';
 import { roleOptions, ROLES } from './roles';
 import { Sessions } from './Sessions';
 

@@ -12,6 +12,7 @@ import {
   Table,
   TextField,
   Time,
+  useZone,
 } from '../../ui';
 import { ACTIONS } from './actions';
 
@@ -84,9 +85,10 @@ export function Audit() {
   const query = useQuery();
   const filters = useDebounced(query);
   const wanted = Object.fromEntries(FILTERS.map(({ key }) => [key, filters.get(key)?.trim()]));
+  const zone = useZone();
   const entries = useApi<Page<Entry>>(
     '/audit',
-    { ...wanted, after: filters.get('after'), limit: PAGE_ENTRIES, definitions: true },
+    { ...wanted, zone, after: filters.get('after'), limit: PAGE_ENTRIES, definitions: true },
     { live: () => false },
   );
   return (

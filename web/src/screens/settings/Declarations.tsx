@@ -1,20 +1,20 @@
 import type { ComponentChildren, ComponentType } from 'preact';
-import { useEffect, useState } from 'preact/hooks';
-import { api, path, useApi } from '../../api';
+import { useState } from 'preact/hooks';
+import { api, path, useAnswer, useApi } from '../../api';
 import { sentence } from '../../lib/format';
-import { useDebounced } from '../../lib/useDebounced';
 import {
   Card,
   Empty,
   FormDialog,
   JobLink,
   Loaded,
+  Opener,
   Table,
   TextField,
   type Column,
   type IconName,
 } from '../../ui';
-import { actionsColumn, Opener, RemoveButton, useList } from './parts';
+import { actionsColumn, RemoveButton, useList } from './parts';
 
 export interface Entry<Value> {
   name: string;
@@ -55,20 +55,6 @@ export interface Kind<Value> {
   rowAction?: (entry: Entry<Value>) => ComponentChildren;
 }
 
-function useCheck(kind: string, name: string, value: unknown): Check | undefined {
-  const [check, setCheck] = useState<Check>();
-  const input = useDebounced(JSON.stringify({ name, value }));
-  useEffect(() => {
-    const request = new AbortController();
-    // If the check cannot be had, saving says why.
-    api
-      .ask<Check>(`/declarations/${kind}/check`, JSON.parse(input) as object, request.signal)
-      .then(setCheck, () => undefined);
-    return () => request.abort();
-  }, [kind, input]);
-  return check;
-}
-
 function Users({ kind, name }: { kind: string; name: string }) {
   const { data } = useApi<{ jobs: string[]; more_jobs: boolean }>(
     path`/declarations/${kind}/${name}`,
@@ -104,7 +90,8 @@ function EntryDialog<Value>({
   const [value, setValue] = useState(entry?.value ?? kind.blank);
   const name = typedName.trim();
   const tidied = kind.tidy?.(value) ?? value;
-  const check = useCheck(kind.key, name, tidied);
+  // If the check cannot be had, saving says why.
+  const check = useAnswer<Check>(`/declarations/${kind.key}/check`, { name, value: tidied }).data;
 
   function errorAt(pattern: RegExp) {
     const problem = check?.problems.find(

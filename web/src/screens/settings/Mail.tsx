@@ -1,10 +1,9 @@
-import { useEffect, useState } from 'preact/hooks';
-import { api, useApi, useMe, type Timestamp } from '../../api';
+import { useRef, useState } from 'preact/hooks';
+import { api, useAnswer, useApi, useMe, type Timestamp } from '../../api';
 import { plural, sentence } from '../../lib/format';
-import { useDebounced } from '../../lib/useDebounced';
-import { ConfirmButton, Form, Notice, TextField, Time } from '../../ui';
+import { ConfirmButton, Form, Notice, Opener, TextField, Time } from '../../ui';
 import { Panel } from './Panel';
-import { Opener, useList } from './parts';
+import { useList } from './parts';
 import { SecretDialog, type Secret } from './Secrets';
 import { settingError, SettingsCard, WithSettings } from './SettingsCard';
 
@@ -111,35 +110,22 @@ function TestMail() {
 }
 
 function Preview({ subject, body }: { subject?: string; body?: string }) {
-  const [{ sample, error }, setAnswer] = useState<{ sample?: Sample; error?: string }>({});
-  const [settledSubject, settledBody] = [useDebounced(subject), useDebounced(body)];
-  useEffect(() => {
-    const request = new AbortController();
-    api
-      .ask<Sample>(
-        '/notify/preview',
-        { subject: settledSubject, body: settledBody },
-        request.signal,
-      )
-      .then(
-        (filled) => setAnswer({ sample: filled }),
-        (thrown) =>
-          request.signal.aborted || setAnswer((old) => ({ ...old, error: settingError(thrown) })),
-      );
-    return () => request.abort();
-  }, [settledSubject, settledBody]);
+  const { data: sample, error } = useAnswer<Sample>('/notify/preview', { subject, body });
+  // They are needed most while the template is wrong.
+  const placeholders = useRef<string[]>();
+  placeholders.current ??= sample?.placeholders;
   return (
     <>
-      {sample && (
+      {placeholders.current && (
         <p class="settings-placeholders muted small">
           You can use{' '}
-          {sample.placeholders.map((name) => (
+          {placeholders.current.map((name) => (
             <code key={name}>{`{${name}}`}</code>
           ))}
         </p>
       )}
-      {error && <Notice tone="warn">{error}</Notice>}
-      {sample && !error && (
+      {error && <Notice tone="warn">{settingError(error)}</Notice>}
+      {sample && (
         <div class="stack tight">
           <h3>Preview, with a made-up failure</h3>
           <pre class="code-block">

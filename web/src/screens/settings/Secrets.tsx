@@ -7,12 +7,13 @@ import {
   FormDialog,
   Loaded,
   Notice,
+  Opener,
   Table,
   TextArea,
   TextField,
   Time,
 } from '../../ui';
-import { actionsColumn, Opener, RemoveButton, useList } from './parts';
+import { actionsColumn, RemoveButton, useList } from './parts';
 
 export interface Secret {
   name: string;

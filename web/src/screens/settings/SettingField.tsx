@@ -1,4 +1,5 @@
 import { useId } from 'preact/hooks';
+import { ZONES } from '../../lib/format';
 import { Checkbox, Select, TextArea, TextField } from '../../ui';
 import { isOn, wordingOf, type Setting } from './wording';
 
@@ -27,7 +28,7 @@ export function SettingField({ setting, value, error, onChange }: Props) {
       <>
         <TextField {...{ label, hint, error, value, onChange }} required list={zonesId} />
         <datalist id={zonesId}>
-          {['UTC', ...Intl.supportedValuesOf('timeZone')].map((zone) => (
+          {ZONES.map((zone) => (
             <option key={zone} value={zone} />
           ))}
         </datalist>

@@ -61,7 +61,9 @@ export function SettingsCard({ title, about, settings, keys, children }: Props) 
   async function submit() {
     const refused = await save(changed);
     setErrors(refused);
-    setDrafts(Object.fromEntries(Object.entries(changed).filter(([key]) => key in refused)));
+    // What was typed while the save was under way stays too.
+    const isUnsaved = ([key, value]: [string, string]) => key in refused || value !== values[key];
+    setDrafts((typed) => Object.fromEntries(Object.entries(typed).filter(isUnsaved)));
     if (Object.keys(refused).length === 0) toast('Saved.');
   }
 

@@ -3,13 +3,13 @@ import { api, path, type Timestamp } from '../../api';
 import {
   Ago,
   Badge,
-  Button,
   Card,
   Dialog,
   Empty,
   Form,
   Loaded,
   Notice,
+  Opener,
   Select,
   Table,
   TextField,
@@ -152,19 +152,21 @@ interface TokenListProps {
 
 export function TokenList({ title, about, noun, only, whenEmpty }: TokenListProps) {
   const tokens = useList<Token>('/tokens');
-  const [isAdding, setAdding] = useState(false);
   return (
     <Card
       flush
       title={title}
       subtitle={about}
       actions={
-        <Button variant="primary" icon="plus" onClick={() => setAdding(true)}>
+        <Opener
+          variant="primary"
+          icon="plus"
+          dialog={(onClose) => <TokenDialog {...{ noun, only, onClose }} />}
+        >
           New {noun}
-        </Button>
+        </Opener>
       }
     >
-      {isAdding && <TokenDialog {...{ noun, only }} onClose={() => setAdding(false)} />}
       <Loaded of={tokens}>
         {(rows) => (
           <Table

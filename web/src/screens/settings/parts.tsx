@@ -1,24 +1,9 @@
 import type { ComponentChildren } from 'preact';
-import { useState } from 'preact/hooks';
 import { api, useApi } from '../../api';
-import { Button, ConfirmButton, CopyButton, Dialog, type ButtonProps, type Column } from '../../ui';
+import { Button, ConfirmButton, CopyButton, Dialog, type Column } from '../../ui';
 
 /** A list that runs do not change. */
 export const useList = <Item,>(path: string) => useApi<Item[]>(path, {}, { live: () => false });
-
-/** A button, and the dialog that it opens. */
-export function Opener({
-  dialog,
-  ...button
-}: ButtonProps & { dialog: (onClose: () => void) => ComponentChildren }) {
-  const [isOpen, setOpen] = useState(false);
-  return (
-    <>
-      <Button {...button} onClick={() => setOpen(true)} />
-      {isOpen && dialog(() => setOpen(false))}
-    </>
-  );
-}
 
 export function RemoveButton({
   name,

@@ -1,6 +1,5 @@
 import { sentence } from '../../../lib/format';
-import { Badge, Icon, Time } from '../../../ui';
-import { Prose } from '../../run/words';
+import { Badge, Icon, Prose, Time } from '../../../ui';
 import { isError } from '../form';
 import type { Preview, Problem } from '../types';
 

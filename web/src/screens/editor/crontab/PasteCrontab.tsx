@@ -1,11 +1,10 @@
 import { useState } from 'preact/hooks';
-import { api, useMe } from '../../../api';
+import { api, useAnswer, useMe } from '../../../api';
 import { plural, sentence } from '../../../lib/format';
 import { navigate } from '../../../lib/router';
 import { ActionButton, Card, Checkbox, Notice, TextArea, toast } from '../../../ui';
 import { rowsFor } from '../fields/Plain';
 import { isError } from '../form';
-import { useAnswer } from '../useAnswer';
 import { Lines, type Explanation } from './Lines';
 
 const EXAMPLE = '30 2 * * * /usr/local/bin/backup\n*/15 8-18 * * mon-fri php bin/sync-orders';

@@ -1,13 +1,13 @@
 /** Keys that name something the store knows. */
 import { useId, useState } from 'preact/hooks';
 import { useApi } from '../../../api';
+import { ZONES } from '../../../lib/format';
 import { Checkbox, Link, TextField } from '../../../ui';
 import { useEditing, useKey, type KeyProps } from '../context';
 import { textOf } from '../form';
 import type { Mapping } from '../types';
 import { ChoiceField, LineField, Pick } from './Plain';
 
-const ZONES = Intl.supportedValuesOf('timeZone');
 const BUILT_IN_FORMATS = { csv: 'CSV', jsonl: 'JSON lines', xml: 'XML' };
 
 export const namesIn = (declared: Mapping = {}) =>

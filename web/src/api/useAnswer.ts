@@ -1,6 +1,6 @@
 import { useEffect, useState } from 'preact/hooks';
-import { api, asApiError, type ApiError } from '../../api';
-import { useDebounced } from '../../lib/useDebounced';
+import { useDebounced } from '../lib/useDebounced';
+import { api, asApiError, type ApiError } from './client';
 
 /** What the server says of something that is being typed. The last answer stays until the next. */
 export function useAnswer<T>(path: string, input: object | null, first?: T) {
