@@ -46,10 +46,24 @@ static void find_queue(Crowd *crowd, const Turn *turn, const Claiming *claiming)
     crowd->outsiders = g_steal_pointer(&outsiders);
 }
 
+/* Every node prepares every crowd, so one that comes again and again must cost little. */
+static GPtrArray *read_page(Crowd *crowd, Turn *turn)
+{
+    g_autoptr(GPtrArray) named =
+        crowd->is_unknown
+            ? NULL
+            : store_jobs_named_at(turn->db, crowd->due_at, crowd->last_id, JOBS_READ_AT_ONCE);
+    for (guint i = 0; named && i < named->len; i++)
+        crowd->is_unknown |=
+            !catalog_has_job(turn->catalog, ((JobRecord *)named->pdata[i])->definition_id);
+    return crowd->is_unknown
+               ? store_jobs_due_at(turn->db, crowd->due_at, crowd->last_id, JOBS_READ_AT_ONCE)
+               : g_steal_pointer(&named);
+}
+
 static void read_more(Crowd *crowd, Turn *turn, const Claiming *claiming)
 {
-    g_autoptr(GPtrArray) records =
-        store_jobs_due_at(turn->db, crowd->due_at, crowd->last_id, JOBS_READ_AT_ONCE);
+    g_autoptr(GPtrArray) records = read_page(crowd, turn);
     for (guint i = 0; i < records->len; i++) {
         const JobRecord *record = records->pdata[i];
         Job *job = turn_parse_job(turn, record, NULL);

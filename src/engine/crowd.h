@@ -22,6 +22,7 @@ typedef struct {
     /* While it is being read. */
     GPtrArray *jobs;
     int64_t last_id;
+    bool is_unknown; /* a definition was not in the catalog */
 
     char *group;          /* of the queue; NULL if the jobs are too unlike */
     GPtrArray *outsiders; /* the names of those that do not belong in it, until they are fired */

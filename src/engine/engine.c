@@ -100,6 +100,8 @@ static void take_over(Engine *engine, Step *step)
     }
     if (step->unusable)
         engine->options.observe_unusable(engine->options.context, step->unusable);
+    if (step->recovered)
+        engine->recovered_us = step->reading.after_us;
     if (step->renewed) {
         engine->renewed_us = step->reading.before_us;
         engine->executor->renew(engine->executor, engine->renewed_us);

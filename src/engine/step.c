@@ -18,6 +18,11 @@
 #define SHORTEST_RENEWAL_US (500 * DULY_MILLISECOND)
 #define CLOCK_STEP_US (2 * DULY_SECOND)
 
+/* A process with this many calls reads other nodes' claims only so often. In every turn, that would
+ * make each run cost more with each node. */
+#define BUSY_CALLS 16
+#define BUSY_RECOVERY_GAP_US (100 * DULY_MILLISECOND)
+
 void step_clear(Step *step)
 {
     turn_clear(&step->turn);
@@ -360,6 +365,13 @@ static bool commit(const Engine *engine, Step *step, GError **error)
     return turn_commit(turn, error);
 }
 
+static bool puts_off_recovery(const Engine *engine, const Step *step)
+{
+    return step->processes->len > 1 && g_hash_table_size(engine->calls) >= BUSY_CALLS &&
+           step->reading.after_us - engine->recovered_us < BUSY_RECOVERY_GAP_US &&
+           is_listed(step->processes, engine->process);
+}
+
 bool step_transact(Engine *engine, Step *step, GError **error)
 {
     if (!begin(engine, step, error))
@@ -368,12 +380,16 @@ bool step_transact(Engine *engine, Step *step, GError **error)
     if (clock_has_stepped(&engine->reading, &step->reading))
         store_processes_renew_all(turn->db, turn->now);
     step->processes = store_processes_list(turn->db);
-    step->claims = store_queue_claims(turn->db);
+    step->recovered = !puts_off_recovery(engine, step);
+    step->claims = step->recovered ? store_queue_claims(turn->db)
+                                   : store_queue_claims_of_node(turn->db, engine->process->node);
     /* A failed query gives no rows, which must not pass for claims that are gone. */
     if (turn->db->failure)
         return turn_commit(turn, error);
 
-    step->wake_at = recover_runs(turn, engine->process->id, step->processes, step->claims);
+    step->wake_at = step->recovered
+                        ? recover_runs(turn, engine->process->id, step->processes, step->claims)
+                        : turn->now + BUSY_RECOVERY_GAP_US;
     if (!join(engine, step, error))
         return false;
     g_autoptr(GHashTable) slots_used = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);

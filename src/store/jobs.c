@@ -152,11 +152,21 @@ GPtrArray *store_jobs_due_in_brief(Db *db, DulyTime until, int64_t limit)
                           DB_ARGS(DB_INT(until), DB_INT(limit)));
 }
 
+#define DUE_AT "WHERE next_due_at = $1 AND id > $2 ORDER BY next_due_at, id LIMIT $3"
+
 GPtrArray *store_jobs_due_at(Db *db, DulyTime due_at, int64_t after_id, int64_t limit)
 {
-    return select_jobs(
-        db, SELECT_JOBS "WHERE next_due_at = $1 AND id > $2 ORDER BY next_due_at, id LIMIT $3",
-        DB_ARGS(DB_INT(due_at), DB_INT(after_id), DB_INT(limit)));
+    return select_jobs(db, SELECT_JOBS DUE_AT,
+                       DB_ARGS(DB_INT(due_at), DB_INT(after_id), DB_INT(limit)));
+}
+
+GPtrArray *store_jobs_named_at(Db *db, DulyTime due_at, int64_t after_id, int64_t limit)
+{
+    static const Column columns[] = {COLUMN(id, id, AS_INTEGER) COLUMN(name, name, AS_TEXT)
+                                         COLUMN(definition_id, definition_id, AS_INTEGER)};
+    static const RecordType type = RECORD_TYPE(JobRecord, columns, job_record_free);
+    return columns_select(db, &type, "SELECT id, name, definition_id FROM job " DUE_AT,
+                          DB_ARGS(DB_INT(due_at), DB_INT(after_id), DB_INT(limit)));
 }
 
 int64_t store_jobs_count_due(Db *db, DulyTime until, int64_t at_most)

@@ -75,6 +75,9 @@ int64_t store_jobs_count_due(Db *db, DulyTime until, int64_t at_most);
 /* A page of the jobs that are next due at `due_at`, in the order of their ids. */
 GPtrArray *store_jobs_due_at(Db *db, DulyTime due_at, int64_t after_id, int64_t limit);
 
+/* The same with only their ids, names and the ids of their definitions. */
+GPtrArray *store_jobs_named_at(Db *db, DulyTime due_at, int64_t after_id, int64_t limit);
+
 GPtrArray *store_jobs_at_boot(Db *db);
 GPtrArray *store_jobs_broken(Db *db);
 

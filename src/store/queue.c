@@ -78,13 +78,14 @@ static void claim_free(void *data)
     g_free(claim);
 }
 
-GPtrArray *store_queue_claims(Db *db)
+#define SELECT_CLAIMS                                                                              \
+    "SELECT id, token, process_id, lease_us, suspected_at, node, pool, stop_reason"                \
+    " FROM run WHERE stage = 'running'"
+
+static GPtrArray *select_claims(Db *db, const char *sql, DbArguments arguments)
 {
     GPtrArray *claims = g_ptr_array_new_with_free_func(claim_free);
-    db_query(db,
-             "SELECT id, token, process_id, lease_us, suspected_at, node, pool, stop_reason"
-             " FROM run WHERE stage = 'running' ORDER BY id",
-             DB_NO_ARGS);
+    db_query(db, sql, arguments);
     while (db_next_row(db)) {
         Claim claim = {db_integer(db, 0),        db_integer(db, 1),       db_integer(db, 2),
                        db_integer(db, 3),        db_integer(db, 4),       g_strdup(db_text(db, 5)),
@@ -92,6 +93,16 @@ GPtrArray *store_queue_claims(Db *db)
         g_ptr_array_add(claims, g_memdup2(&claim, sizeof claim));
     }
     return claims;
+}
+
+GPtrArray *store_queue_claims(Db *db)
+{
+    return select_claims(db, SELECT_CLAIMS " ORDER BY id", DB_NO_ARGS);
+}
+
+GPtrArray *store_queue_claims_of_node(Db *db, const char *node)
+{
+    return select_claims(db, SELECT_CLAIMS " AND node = $1 ORDER BY id", DB_ARGS(DB_TEXT(node)));
 }
 
 int64_t store_queue_count_claims(Db *db, int64_t first_run_id)

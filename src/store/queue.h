@@ -32,6 +32,7 @@ typedef struct {
 } Claim;
 
 GPtrArray *store_queue_claims(Db *db);
+GPtrArray *store_queue_claims_of_node(Db *db, const char *node);
 int64_t store_queue_count_claims(Db *db, int64_t first_run_id);
 void store_queue_suspect(Db *db, int64_t run_id, DulyTime now);
 

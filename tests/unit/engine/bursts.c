@@ -102,6 +102,22 @@ static void jobs_that_are_still_going_share_one_look_at_their_queues(void)
     assert_history(rig, "owes", "12:01:00 running, 12:02:00 queued, 12:03:00 skipped");
 }
 
+static void a_busy_node_recovers_the_runs_of_another_in_time(void)
+{
+    g_autoptr(Rig) rig = story_begin();
+    put_crowd(rig, "'schedule': '* * * * * *', 'command': 'takes=990ms', 'hosts': ['one']");
+    put(rig, "a", "'command': 'holds', 'hosts': ['two'], 'lease': '10s'");
+    serve(rig, "one", .slots = CROWD);
+    Node *two = serve(rig, "two");
+    run_now(rig, "a");
+    node_kill(two);
+    rig_pass(rig, SECONDS(9));
+    assert_history(rig, "a", "12:00:00 running");
+    rig_pass(rig, SECONDS(1) + SECONDS(1) / 5);
+    assert_history(rig, "a", "12:00:00 failed");
+    g_assert_cmpuint(rig->works->len, ==, 1 + 10 * CROWD);
+}
+
 static void a_run_that_has_just_come_due_passes_none_that_waits(void)
 {
     g_autoptr(Rig) rig = story_begin();
@@ -164,5 +180,6 @@ int main(int argc, char **argv)
     ADD_TEST(a_due_time_that_is_on_record_starts_nothing_and_takes_no_slot);
     ADD_TEST(results_that_come_together_each_pass_the_turn_on);
     ADD_TEST(jobs_that_are_still_going_share_one_look_at_their_queues);
+    ADD_TEST(a_busy_node_recovers_the_runs_of_another_in_time);
     return g_test_run();
 }

@@ -38,6 +38,8 @@ static void run_queries(Db *db, bool is_strict)
     RunFilter of_job = {.job = "rare", .to = DULY_NEVER, .limit = 3};
     begin(db, DB_WRITE);
     CHECK(g_ptr_array_unref(store_queue_claims(db)));
+    CHECK(g_ptr_array_unref(store_queue_claims_of_node(db, "one")));
+    CHECK(g_ptr_array_unref(store_jobs_named_at(db, 4, 0, 3)));
     CHECK(g_strfreev(store_queue_lanes(db)));
     CHECK(store_queue_candidates(db, "lane", NULL, 3, found));
     CHECK(g_ptr_array_unref(store_queue_of_job(db, "rare")));
