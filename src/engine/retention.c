@@ -15,6 +15,10 @@
 #define JOBS_SIFTED_AT_ONCE 1000
 #define RUNS_PER_LOOK 20000
 
+/* Batches grow while waiting for the store takes longer than they do, or an overloaded scheduler
+ * would make runs faster than they are removed. */
+#define MAX_BATCH_GROWTH 8
+
 /* Runs are found by job but lie in the order of their ids. Removing so many in that order writes
  * each page once, and not once for each run on it. */
 #define RUNS_SORTED_AT_ONCE 250000
@@ -94,21 +98,24 @@ int64_t retention_pause_us(DulyTime now, int64_t worked_us)
     return worked_us + MAX(HEAD_START_US + lead_us - next_ends_us, 0);
 }
 
-static bool remove_each(Retention *retention, const GArray *ids, guint batch,
+static bool remove_each(Retention *retention, const GArray *ids, guint least,
                         void (*remove)(Db *db, Ids ids), GError **error)
 {
-    for (guint first = 0; first < ids->len; first += batch) {
+    for (guint done = 0, batch = least; done < ids->len;) {
         g_auto(Turn) turn = {0};
+        int64_t asked_us = g_get_monotonic_time();
         if (!turn_begin(&turn, &retention->scheduler, DB_WRITE, error))
             return false;
         int64_t began_us = g_get_monotonic_time();
-        remove(turn.db, (Ids){&g_array_index(ids, int64_t, first), MIN(batch, ids->len - first)});
+        remove(turn.db, (Ids){&g_array_index(ids, int64_t, done), MIN(batch, ids->len - done)});
         if (!turn_commit(&turn, error))
             return false;
         int64_t worked_us = g_get_monotonic_time() - began_us;
-        int64_t pause_us = first + batch < ids->len
-                               ? retention_pause_us(turn.now + worked_us, worked_us)
-                               : worked_us;
+        done += batch;
+        batch = began_us - asked_us > worked_us ? batch * 2 : batch / 2;
+        batch = CLAMP(batch, least, least * MAX_BATCH_GROWTH);
+        int64_t pause_us =
+            done < ids->len ? retention_pause_us(turn.now + worked_us, worked_us) : worked_us;
         if (!retention->rest(retention, pause_us, error))
             return false;
     }

@@ -7,6 +7,7 @@
 #include <malloc.h>
 
 #define MAX_THREADS 4
+#define SPARE_HEAP_BYTES (256 * 1024)
 #define IDLE_US DULY_MINUTE
 #define LONGEST_REST_US (5 * DULY_MILLISECOND)
 
@@ -68,6 +69,8 @@ static void *work(void *context)
 {
     Pool *pool = context;
     g_autoptr(Service) service = NULL;
+    /* malloc_trim leaves the end of a thread's heap to this limit, which otherwise keeps rising. */
+    mallopt(M_TRIM_THRESHOLD, SPARE_HEAP_BYTES);
     while (true) {
         void *next = service ? g_async_queue_timeout_pop(pool->queue, IDLE_US)
                              : g_async_queue_pop(pool->queue);

@@ -250,11 +250,22 @@ static void drain(Db *db)
         continue;
 }
 
-static int note_log_size(void *context, sqlite3 *connection, const char *name, int pages)
+/* The log is reused only once all of it is copied, which never happens if another writer adds to it
+ * meanwhile. So this keeps writers out, but waits for nobody. */
+static void checkpoint(Sqlite *self)
+{
+    int64_t patience_us = self->db.patience_us;
+    self->db.patience_us = 0;
+    sqlite3_wal_checkpoint_v2(self->connection, "main", SQLITE_CHECKPOINT_FULL, NULL, NULL);
+    self->db.patience_us = patience_us;
+}
+
+static int note_log_size(void *context, sqlite3 *connection G_GNUC_UNUSED,
+                         const char *name G_GNUC_UNUSED, int pages)
 {
     ((Sqlite *)context)->log_pages = pages;
     if (pages >= LOG_PAGES_AT_MOST)
-        sqlite3_wal_checkpoint(connection, name);
+        checkpoint(context);
     return SQLITE_OK;
 }
 
