@@ -1,7 +1,9 @@
 """A store that any version wrote opens whole, and its work goes on."""
 
 import contextlib
+import tempfile
 import time
+from pathlib import Path
 
 import pytest
 
@@ -112,3 +114,15 @@ def test_a_store_is_not_upgraded_under_an_older_process(store):
                            f"SET place = 'elsewhere', seen_at = {time.time_ns() // 1000}")
     assert "an older Duly is working on it" in store.duly.refuses("list", status=1)
     assert store.format() == 1
+
+
+def test_the_newest_kept_store_has_the_tables_of_a_new_one(store, tmp_path):
+    store.duly("config")
+    advice = ("Run scripts/keep-store, and commit what it writes. If that format has been released,"
+              " first undo the change to its step in src/store/schema.c, and add a step instead.")
+    assert store.format() in kept_formats(), advice
+    # Both go through a dump, since PostgreSQL words a view anew each time.
+    new, kept = (Store(store.dialect, Path(tempfile.mkdtemp(dir=tmp_path))) for _ in range(2))
+    new.database.execute(store.dump())
+    load(kept, store.format())
+    assert new.dump(with_rows=False) == kept.dump(with_rows=False), advice
