@@ -10,7 +10,7 @@ static void begin_act(Simulation *sim)
 /* NULL if the choice falls on a job that has been removed. */
 static SimJob *begin_on_job(Simulation *sim, const char *act)
 {
-    SimJob *job = &sim->jobs[sim_pick(sim, sim->job_count)];
+    SimJob *job = jobs_pick(sim);
     if (!job->exists)
         return NULL;
     begin_act(sim);
@@ -21,7 +21,7 @@ static SimJob *begin_on_job(Simulation *sim, const char *act)
 void event_edit(Simulation *sim)
 {
     begin_act(sim);
-    jobs_define(sim, &sim->jobs[sim_pick(sim, sim->job_count)]);
+    jobs_define(sim, jobs_pick(sim));
 }
 
 void event_remove(Simulation *sim)

@@ -1,7 +1,10 @@
 /* The simulated processes, and what goes wrong with them, their links and their clocks. */
 #include "simulation.h"
 
+#include "engine/step.h"
+
 #define MAX_LIVE_PROCESSES 5
+#define MANY_SLOTS 24 /* enough for results to be stored as sets, and filed later */
 #define LONGEST_TROUBLE_US (SIM_LONGEST_LEASE_US + 10 * DULY_SECOND)
 
 /* The first host has two node names. */
@@ -47,7 +50,7 @@ static void start(Simulation *sim, int place, EngineOptions options)
     process->node = (char *)PLACES[place].node;
     process->host = (char *)PLACES[place].host;
     process->tags = (char *)PLACES[place].tags;
-    process->slots = 1 + sim_pick(sim, 4);
+    process->slots = sim->crowd_count && sim_one_in(sim, 3) ? MANY_SLOTS : 1 + sim_pick(sim, 4);
     Node *node = node_start(sim->rig, &options);
     if (sim_one_in(sim, 3))
         node->clock.offset_us += sim_span_us(sim, 0, 2 * DULY_HOUR) - DULY_HOUR;
@@ -238,6 +241,14 @@ static void stall(Simulation *sim, Node *node, const char *where)
     sim->thawed = node;
 }
 
+/* Whether the node is firing a crowd's jobs only as slots come free. */
+static bool is_in_crowd(const Simulation *sim, const Node *node)
+{
+    const Crowd *crowd = &node->engine->crowd;
+    int64_t since_due_us = rig_now(sim->rig) - crowd->due_at;
+    return crowd->group && since_due_us >= 0 && since_due_us < CROWD_PATIENCE_US;
+}
+
 bool cluster_link_holds(void *context, Node *node, LinkPoint point)
 {
     static const char *const points[] = {"before a transaction", "at a statement",
@@ -250,6 +261,8 @@ bool cluster_link_holds(void *context, Node *node, LinkPoint point)
         sim->mishap_rate / (point == LINK_STATEMENT || !node->scheduler.db->wrote ? 8 : 1);
     if (sim->is_calm || is_cut || g_rand_double(sim->random) >= rate)
         return true;
+    if (is_in_crowd(sim, node))
+        sim_count(sim, TALLY_CROWD_MISHAPS);
     int kind = sim_pick(sim, 6);
     if (kind == 0 && (point == LINK_BEGIN || point == LINK_ANSWER)) {
         stall(sim, node, points[point]);
@@ -270,6 +283,8 @@ void cluster_note_step(void *context, Node *node)
     Simulation *sim = context;
     Health *health = cluster_health(sim, node);
     sim_count(sim, TALLY_STEPS);
+    if (is_in_crowd(sim, node))
+        sim_count(sim, TALLY_CROWD_STEPS);
     if (!node->error && !health->was_stalled)
         health->trouble_since_us = 0;
     health->was_stalled = false;

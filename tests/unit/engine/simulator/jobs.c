@@ -2,6 +2,7 @@
 #include "simulation.h"
 
 #define MAX_CHUNKS 3
+#define CROWD_PREFIX "crowd-"
 
 #define ONE_OF(sim, ...)                                                                           \
     ((const char *[]){                                                                             \
@@ -15,7 +16,8 @@ static void add_schedule(Simulation *sim, SimJob *job, GString *text)
         [TIMING_INTERVAL] = {"every ", "s"},
         [TIMING_AFTER_EACH_RUN] = {"", "s after each run"},
     };
-    job->period_s = periods_s[sim_pick(sim, G_N_ELEMENTS(periods_s))];
+    job->period_s =
+        job->is_in_crowd ? SIM_CROWD_PERIOD_S : periods_s[sim_pick(sim, G_N_ELEMENTS(periods_s))];
     g_string_append_printf(text, ", 'schedule': '%s%d%s'", forms[job->timing][0], job->period_s,
                            forms[job->timing][1]);
     g_string_append(text, ONE_OF(sim, ", 'grace': '8s'", ", 'grace': '30s'"));
@@ -41,7 +43,7 @@ static void add_rules(Simulation *sim, GString *text)
 static void add_leader(Simulation *sim, const SimJob *job, GString *text)
 {
     int index = (int)(job - sim->jobs);
-    if (index == 0 || (job->timing != TIMING_NONE && !sim_one_in(sim, 6)))
+    if (index == 0 || job->is_in_crowd || (job->timing != TIMING_NONE && !sim_one_in(sim, 6)))
         return;
     const SimJob *leader = &sim->jobs[sim_pick(sim, index)];
     if (leader->exists)
@@ -60,7 +62,11 @@ static void define(Simulation *sim, SimJob *job, bool is_scheduled)
         add_schedule(sim, job, text);
     if (is_scheduled)
         add_leader(sim, job, text);
-    add_rules(sim, text);
+    /* Jobs that are too unlike make no crowd. */
+    if (!job->is_in_crowd || sim_one_in(sim, 8))
+        add_rules(sim, text);
+    else
+        g_string_append(text, ", 'lease': '10s'");
     g_string_append(text, job->runs_on_all ? ", 'run_on': 'all'}" : "}");
     sim_trace(sim, "%s becomes %s", job->name, text->str);
     g_assert_null(operator_put(sim->rig, job->name, text->str));
@@ -79,6 +85,23 @@ void jobs_unschedule(Simulation *sim, SimJob *job)
     define(sim, job, false);
 }
 
+SimJob *jobs_pick(Simulation *sim)
+{
+    bool spares_crowd = sim->crowd_count && sim_one_in(sim, 2);
+    return &sim->jobs[sim_pick(sim, sim->job_count - (spares_crowd ? sim->crowd_count : 0))];
+}
+
+static void create_crowd(Simulation *sim)
+{
+    for (int i = 0; i < sim->crowd_count; i++) {
+        SimJob *job = &sim->jobs[sim->job_count++];
+        *job = (SimJob){
+            .timing = TIMING_CRON, .is_in_crowd = true, .seconds = g_malloc0(2 * SIM_REACH_S)};
+        g_snprintf(job->name, sizeof job->name, CROWD_PREFIX "%d", (uint8_t)i);
+        jobs_define(sim, job);
+    }
+}
+
 void jobs_create(Simulation *sim)
 {
     sim->job_count = 2 + sim_pick(sim, SIM_MAX_JOBS - 1);
@@ -90,10 +113,14 @@ void jobs_create(Simulation *sim)
         job->seconds = g_malloc0(2 * SIM_REACH_S);
         jobs_define(sim, job);
     }
+    create_crowd(sim);
 }
 
-static int64_t pick_duration_us(Simulation *sim)
+/* A crowd's work is mostly quick, or it would be queued before much of it had started. */
+static int64_t pick_duration_us(Simulation *sim, const Run *run)
 {
+    if (g_str_has_prefix(run->job, CROWD_PREFIX) && !sim_one_in(sim, 50))
+        return sim_span_us(sim, 0, CROWD_STANDSTILL_US);
     if (sim->is_calm || sim_one_in(sim, 3))
         return sim_span_us(sim, 0, DULY_SECOND);
     return sim_span_us(sim, 0, sim_one_in(sim, 4) ? 2 * SIM_LONGEST_LEASE_US : 4 * DULY_SECOND);
@@ -103,7 +130,7 @@ static int64_t pick_duration_us(Simulation *sim)
 void jobs_plan_work(Simulation *sim, Work *work)
 {
     const Run *run = work->run;
-    work->ends_us += pick_duration_us(sim);
+    work->ends_us += pick_duration_us(sim, run);
     g_string_printf(work->report, "message=work %d\ncount.chunks=1\n", (int)run->token);
     if (sim_one_in(sim, 6))
         work->state = RUN_FAILED;

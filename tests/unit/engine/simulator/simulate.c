@@ -25,6 +25,8 @@ const char *const TALLY_NAMES[TALLY_COUNT] = {
     "operators' acts",
     "runs given up",
     "leases run out",
+    "steps through a crowd",
+    "mishaps in a crowd",
 };
 
 static const struct {
@@ -108,6 +110,17 @@ static void cause_event(Simulation *sim)
         EVENTS[kind].happen(sim);
 }
 
+/* A crowd is over in a moment, so the next event is often drawn to it. */
+static int64_t pick_lull_us(Simulation *sim)
+{
+    int64_t lull_us = sim_span_us(sim, 0, LONGEST_LULL_US);
+    int64_t period_us = SIM_CROWD_PERIOD_S * DULY_SECOND;
+    int64_t to_crowd_us = period_us - rig_now(sim->rig) % period_us;
+    if (sim->crowd_count == 0 || lull_us < to_crowd_us)
+        return lull_us;
+    return to_crowd_us + sim_span_us(sim, 0, CROWD_PATIENCE_US);
+}
+
 void sim_pass(Simulation *sim, int64_t duration_us)
 {
     Rig *rig = sim->rig;
@@ -120,7 +133,7 @@ void sim_pass(Simulation *sim, int64_t duration_us)
         sim->is_calm |= rig->monotonic_us >= sim->calm_from_us;
         if (!sim->is_calm)
             cause_event(sim);
-        sim->next_event_us = rig->monotonic_us + sim_span_us(sim, 0, LONGEST_LULL_US);
+        sim->next_event_us = rig->monotonic_us + pick_lull_us(sim);
     }
 }
 
@@ -178,7 +191,7 @@ static void check_still_scheduled(Simulation *sim, const SimJob *job)
         return;
     g_autoptr(JobRecord) record = operator_find_job(sim->rig, job->name);
     bool waits_for_run = job->timing == TIMING_AFTER_EACH_RUN && record->has_live_runs;
-    if (record->next_due_at <= rig_now(sim->rig) ||
+    if (witness_is_overdue(sim, record->next_due_at) ||
         (record->next_due_at == DULY_NEVER && !waits_for_run))
         sim_fail(sim, "stuck: the schedule of %s has stopped", job->name);
 }
@@ -235,6 +248,7 @@ static void let_runs_end(Simulation *sim)
 char *simulate(Campaign *campaign, uint32_t seed)
 {
     Simulation sim = {campaign, g_rand_new_with_seed(seed), .began_at = today_at("12:00:00")};
+    sim.crowd_count = seed % SIM_CROWDED_SEEDS == 0 ? SIM_CROWD_JOBS : 0;
     set_up(&sim);
     sim_pass(&sim, STORM_US);
     if (!sim.violation)

@@ -2,10 +2,17 @@
 #pragma once
 
 #include "../rig/operator.h"
+#include "engine/crowd.h"
 #include "simulate.h"
 
 #define SIM_MAX_HOSTS 3
 #define SIM_MAX_JOBS 6
+
+/* Each seed that is a multiple of the first also has so many jobs, all due together. */
+#define SIM_CROWDED_SEEDS 20
+#define SIM_CROWD_JOBS (CROWD_MIN_JOBS + 6)
+#define SIM_CROWD_PERIOD_S 30
+
 #define SIM_LONGEST_LEASE_US (20 * DULY_SECOND)
 
 /* The store's clock stays this near to where it began, in seconds. */
@@ -19,9 +26,9 @@ typedef enum {
 } Timing;
 
 typedef struct {
-    char name[8];
+    char name[16];
     Timing timing;
-    bool runs_on_all, exists, enabled;
+    bool is_in_crowd, runs_on_all, exists, enabled;
     int period_s, revision;
 
     /* The book: what is known of each second within reach, complete up to `booked_until`. */
@@ -45,7 +52,8 @@ typedef struct {
     char *violation;
 
     int host_count, job_count;
-    SimJob jobs[SIM_MAX_JOBS];
+    int crowd_count; /* the last of the jobs */
+    SimJob jobs[SIM_MAX_JOBS + SIM_CROWD_JOBS];
     GPtrArray *healths; /* in the order of the rig's nodes */
 
     /* The weather, which each seed has its own of. */
@@ -86,6 +94,7 @@ void cluster_note_step(void *context, Node *node);
 
 /* jobs.c: definitions, and what their work does. */
 void jobs_create(Simulation *sim);
+SimJob *jobs_pick(Simulation *sim);
 void jobs_define(Simulation *sim, SimJob *job);
 void jobs_unschedule(Simulation *sim, SimJob *job);
 void jobs_plan_work(Simulation *sim, Work *work);
@@ -127,6 +136,10 @@ void witness_start(Simulation *sim, const Work *work);
 void witness_end(void *context, const Work *work);
 void witness_news(void *context, const Run *run);
 void witness_operator_retry(Simulation *sim, int64_t run_id);
+
+/* Whether a service that is up should have put this due time on record by now. */
+bool witness_is_overdue(const Simulation *sim, DulyTime due_at);
+
 void witness_check_progress(Simulation *sim);
 void witness_audit(Simulation *sim);
 

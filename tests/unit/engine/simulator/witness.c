@@ -193,12 +193,18 @@ static void check_claim_of_the_dead(Simulation *sim, const Claim *claim, const N
     }
 }
 
+bool witness_is_overdue(const Simulation *sim, DulyTime due_at)
+{
+    return time_add(due_at, sim->crowd_count ? CROWD_PATIENCE_US : 0) <= rig_now(sim->rig);
+}
+
 /* Due times are served at once. A step of the store's clock alone, and a sleep that another process
  * gave a run, are seen only at a service's next look. */
 static void check_nothing_overdue(Simulation *sim, const NextEvents *next)
 {
     int64_t now_us = sim->rig->monotonic_us;
-    if (MIN(next->due_at, time_add(next->wake_at, RECOVERY_US)) > rig_now(sim->rig) ||
+    bool has_overslept = time_add(next->wake_at, RECOVERY_US) <= rig_now(sim->rig);
+    if (!(has_overslept || witness_is_overdue(sim, next->due_at)) ||
         now_us - sim->clock_stepped_us <= HEARTBEAT_US)
         return;
     for (guint i = 0; i < sim->rig->live_nodes->len; i++) {
