@@ -6,9 +6,6 @@
 
 #include <string.h>
 
-/* No piece of a log is longer. */
-#define PIECE_BYTES (64 * 1024)
-
 static const struct {
     const char *result, *words;
 } RESULTS[] = {
@@ -64,7 +61,7 @@ static json_t *headline_of(const json_t *facts)
 static GString *read_log(Db *db, int64_t run_id, int64_t from, int64_t end)
 {
     GString *log = g_string_new(NULL);
-    g_autoptr(GPtrArray) pieces = store_logs_read(db, run_id, MAX(from - PIECE_BYTES, 0));
+    g_autoptr(GPtrArray) pieces = store_logs_read_cut(db, run_id, from);
     for (guint i = 0; i < pieces->len; i++) {
         const LogPiece *piece = pieces->pdata[i];
         int64_t first = MAX(from, piece->start), last = MIN(end, piece->start + piece->bytes->len);

@@ -13,27 +13,22 @@ static const Column COLUMNS[] = {
     {offsetof(InboxRequest, asked_at), AS_INTEGER},
 };
 
-static void request_free(void *data)
+static void request_free(InboxRequest *request);
+
+static const RecordType REQUESTS = RECORD_TYPE(InboxRequest, COLUMNS, request_free);
+
+static void request_free(InboxRequest *request)
 {
-    InboxRequest *request = data;
-    g_free(request->name);
-    g_free(request->definition);
-    g_free(request->asked_by);
-    g_free(request);
+    columns_free(&REQUESTS, request);
 }
 
 GPtrArray *store_inbox_take(Db *db, int64_t limit)
 {
-    GPtrArray *requests = g_ptr_array_new_with_free_func(request_free);
-    db_query(db,
-             "SELECT id, action, name, body, asked_by, asked_at FROM inbox"
-             " ORDER BY id LIMIT $1",
-             DB_ARGS(DB_INT(limit)));
-    while (db_next_row(db)) {
-        InboxRequest *request = g_new0(InboxRequest, 1);
-        columns_read(db, 0, COLUMNS, G_N_ELEMENTS(COLUMNS), request);
-        g_ptr_array_add(requests, request);
-    }
+    GPtrArray *requests =
+        columns_select(db, &REQUESTS,
+                       "SELECT id, action, name, body, asked_by, asked_at FROM inbox"
+                       " ORDER BY id LIMIT $1",
+                       DB_ARGS(DB_INT(limit)));
     /* Not as a range: a caller may commit a lower id at any moment. */
     for (guint i = 0; i < requests->len; i++)
         db_execute(db, "DELETE FROM inbox WHERE id = $1",

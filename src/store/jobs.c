@@ -58,16 +58,11 @@ enum {
     WRITTEN_COUNT = SCHEDULE_COUNT DEFINITION_COLUMNS(COLUMN_COUNTED),
 };
 
+static const RecordType JOBS = RECORD_TYPE(JobRecord, COLUMNS, job_record_free);
+
 void job_record_free(JobRecord *record)
 {
-    if (!record)
-        return;
-    g_free(record->name);
-    g_free(record->definition);
-    g_free(record->source);
-    g_free(record->creator);
-    g_free(record->error);
-    g_free(record);
+    columns_free(&JOBS, record);
 }
 
 JobRecord *job_record_take(JobRecord *record)
@@ -86,21 +81,12 @@ int64_t job_public_id(const char *name)
 
 static GPtrArray *select_jobs(Db *db, const char *sql, DbArguments arguments)
 {
-    GPtrArray *records = g_ptr_array_new_with_free_func((GDestroyNotify)job_record_free);
-    db_query(db, sql, arguments);
-    while (db_next_row(db)) {
-        JobRecord *record = g_new0(JobRecord, 1);
-        columns_read(db, 0, COLUMNS, G_N_ELEMENTS(COLUMNS), record);
-        g_ptr_array_add(records, record);
-    }
-    return records;
+    return columns_select(db, &JOBS, sql, arguments);
 }
 
 JobRecord *store_jobs_find(Db *db, const char *name)
 {
-    g_autoptr(GPtrArray) found =
-        select_jobs(db, SELECT_JOBS "WHERE name = $1", DB_ARGS(DB_TEXT(name)));
-    return found->len ? g_ptr_array_steal_index(found, 0) : NULL;
+    return columns_select_one(db, &JOBS, SELECT_JOBS "WHERE name = $1", DB_ARGS(DB_TEXT(name)));
 }
 
 GHashTable *store_jobs_find_many(Db *db, const char *const *names, size_t count)

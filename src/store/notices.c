@@ -42,35 +42,25 @@ static const Column NOTICE[] = {
     {offsetof(Notice, facts), AS_TEXT},
 };
 
-/* The only row of the query that has been started, or NULL. */
-static void *read_only_row(Db *db, const Column *columns, size_t count, size_t size)
-{
-    if (!db_next_row(db))
-        return NULL;
-    void *record = g_malloc0(size);
-    columns_read(db, 0, columns, count, record);
-    db_next_row(db);
-    return record;
-}
+static const RecordType TROUBLES = RECORD_TYPE(Trouble, TROUBLE, trouble_free);
+static const RecordType RECIPIENTS = RECORD_TYPE(Recipient, RECIPIENT, recipient_free);
+static const RecordType NOTICES = RECORD_TYPE(Notice, NOTICE, notice_free);
 
-static void write_record(Db *db, const char **cache, const char *format, const Column *columns,
-                         size_t count, const void *record)
+static void write_record(Db *db, const RecordType *type, const char **cache, const char *format,
+                         const void *record)
 {
-    DbValue values[COLUMNS_MAX];
-    columns_bind(columns, count, record, values);
-    db_execute(db, columns_sql(cache, format, 1, count), (DbArguments){values, count});
+    columns_write(db, type, columns_sql(cache, format, 1, type->count), record);
 }
 
 void trouble_free(Trouble *trouble)
 {
-    g_free(trouble->job);
-    g_free(trouble);
+    columns_free(&TROUBLES, trouble);
 }
 
 Trouble *store_troubles_find(Db *db, const char *job)
 {
-    db_query(db, "SELECT " TROUBLE_SQL " FROM trouble WHERE job = $1", DB_ARGS(DB_TEXT(job)));
-    return read_only_row(db, TROUBLE, G_N_ELEMENTS(TROUBLE), sizeof(Trouble));
+    return columns_select_one(db, &TROUBLES, "SELECT " TROUBLE_SQL " FROM trouble WHERE job = $1",
+                              DB_ARGS(DB_TEXT(job)));
 }
 
 char **store_troubles_jobs_after(Db *db, int64_t id)
@@ -81,10 +71,10 @@ char **store_troubles_jobs_after(Db *db, int64_t id)
 void store_troubles_put(Db *db, const Trouble *trouble)
 {
     static const char *cache;
-    write_record(db, &cache,
+    write_record(db, &TROUBLES, &cache,
                  "INSERT INTO trouble (" TROUBLE_SQL ") VALUES (%s) ON CONFLICT (id) DO UPDATE"
                  " SET (" TROUBLE_SQL ") = (excluded.id" TROUBLE_COLUMNS(EXCLUDED_SQL) ")",
-                 TROUBLE, G_N_ELEMENTS(TROUBLE), trouble);
+                 trouble);
 }
 
 void store_troubles_remove(Db *db, const char *job)
@@ -94,49 +84,39 @@ void store_troubles_remove(Db *db, const char *job)
 
 void recipient_free(Recipient *recipient)
 {
-    g_free(recipient->key);
-    g_free(recipient->address);
-    g_free(recipient->error);
-    g_free(recipient->held_jobs);
-    g_free(recipient);
+    columns_free(&RECIPIENTS, recipient);
 }
 
 Recipient *store_recipients_find(Db *db, const char *key)
 {
-    db_query(db, "SELECT " RECIPIENT_SQL " FROM recipient WHERE id = $1", DB_ARGS(DB_TEXT(key)));
-    return read_only_row(db, RECIPIENT, G_N_ELEMENTS(RECIPIENT), sizeof(Recipient));
+    return columns_select_one(db, &RECIPIENTS,
+                              "SELECT " RECIPIENT_SQL " FROM recipient WHERE id = $1",
+                              DB_ARGS(DB_TEXT(key)));
 }
 
 Recipient *store_recipients_first_due(Db *db, DulyTime now)
 {
-    db_query(db,
-             "SELECT " RECIPIENT_SQL " FROM recipient WHERE send_at <= $1 ORDER BY send_at LIMIT 1",
-             DB_ARGS(DB_INT(now)));
-    return read_only_row(db, RECIPIENT, G_N_ELEMENTS(RECIPIENT), sizeof(Recipient));
+    return columns_select_one(db, &RECIPIENTS,
+                              "SELECT " RECIPIENT_SQL
+                              " FROM recipient WHERE send_at <= $1 ORDER BY send_at LIMIT 1",
+                              DB_ARGS(DB_INT(now)));
 }
 
 GPtrArray *store_recipients_pending(Db *db)
 {
-    GPtrArray *recipients = g_ptr_array_new_with_free_func((GDestroyNotify)recipient_free);
-    db_query(db,
-             "SELECT " RECIPIENT_SQL " FROM recipient WHERE send_at < $1"
-             " ORDER BY error IS NULL, address",
-             DB_ARGS(DB_INT(DULY_NEVER)));
-    while (db_next_row(db)) {
-        Recipient *recipient = g_new0(Recipient, 1);
-        columns_read(db, 0, RECIPIENT, G_N_ELEMENTS(RECIPIENT), recipient);
-        g_ptr_array_add(recipients, recipient);
-    }
-    return recipients;
+    return columns_select(db, &RECIPIENTS,
+                          "SELECT " RECIPIENT_SQL " FROM recipient WHERE send_at < $1"
+                          " ORDER BY error IS NULL, address",
+                          DB_ARGS(DB_INT(DULY_NEVER)));
 }
 
 void store_recipients_put(Db *db, const Recipient *recipient)
 {
     static const char *cache;
-    write_record(db, &cache,
+    write_record(db, &RECIPIENTS, &cache,
                  "INSERT INTO recipient (" RECIPIENT_SQL ") VALUES (%s) ON CONFLICT (id) DO UPDATE"
                  " SET (" RECIPIENT_SQL ") = (excluded.id" RECIPIENT_COLUMNS(EXCLUDED_SQL) ")",
-                 RECIPIENT, G_N_ELEMENTS(RECIPIENT), recipient);
+                 recipient);
 }
 
 void store_recipients_remove_idle(Db *db, DulyTime now)
@@ -160,25 +140,22 @@ void store_recipients_retry(Db *db, DulyTime now)
 
 void notice_free(Notice *notice)
 {
-    g_free(notice->recipient);
-    g_free(notice->facts);
-    g_free(notice);
+    columns_free(&NOTICES, notice);
 }
 
 void store_notices_add(Db *db, const Notice *notice)
 {
     static const char *cache;
-    write_record(db, &cache, "INSERT INTO notice VALUES (%s)", NOTICE, G_N_ELEMENTS(NOTICE),
-                 notice);
+    write_record(db, &NOTICES, &cache, "INSERT INTO notice VALUES (%s)", notice);
 }
 
 Notice *store_notices_oldest(Db *db, const char *recipient)
 {
-    db_query(db,
-             "SELECT recipient, id, created_at, is_capped, facts FROM notice WHERE recipient = $1"
-             " ORDER BY id LIMIT 1",
-             DB_ARGS(DB_TEXT(recipient)));
-    return read_only_row(db, NOTICE, G_N_ELEMENTS(NOTICE), sizeof(Notice));
+    return columns_select_one(
+        db, &NOTICES,
+        "SELECT recipient, id, created_at, is_capped, facts FROM notice WHERE recipient = $1"
+        " ORDER BY id LIMIT 1",
+        DB_ARGS(DB_TEXT(recipient)));
 }
 
 void store_notices_remove(Db *db, const Notice *notice)

@@ -7,6 +7,7 @@
 #define COLUMN(column, member, type) {offsetof(Run, member), type},
 static const Column COLUMNS[] = {COLUMN(state, state, AS_NAME(RUN_STATE_NAMES))
                                      RUN_CHANGING_COLUMNS(COLUMN) RUN_FIXED_COLUMNS(COLUMN)};
+static const RecordType RUNS = RECORD_TYPE(Run, COLUMNS, run_free);
 
 Run *store_runs_read_row(Db *db)
 {
@@ -17,11 +18,7 @@ Run *store_runs_read_row(Db *db)
 
 GPtrArray *store_runs_select(Db *db, const char *sql, DbArguments arguments)
 {
-    GPtrArray *runs = g_ptr_array_new_with_free_func((GDestroyNotify)run_free);
-    db_query(db, sql, arguments);
-    while (db_next_row(db))
-        g_ptr_array_add(runs, store_runs_read_row(db));
-    return runs;
+    return columns_select(db, &RUNS, sql, arguments);
 }
 
 /* Widens the bounds of the blocks of some runs, so that they hold the runs' due times. */
@@ -74,9 +71,7 @@ void store_runs_save(Db *db, const Run *run)
 
 Run *store_runs_find(Db *db, int64_t id)
 {
-    g_autoptr(GPtrArray) found =
-        store_runs_select(db, SELECT_RUNS "WHERE id = $1", DB_ARGS(DB_INT(id)));
-    return found->len ? g_ptr_array_steal_index(found, 0) : NULL;
+    return columns_select_one(db, &RUNS, SELECT_RUNS "WHERE id = $1", DB_ARGS(DB_INT(id)));
 }
 
 void store_runs_extend_stretch(Db *db, int64_t id, int64_t added, DulyTime last_due_at)
@@ -171,15 +166,9 @@ void store_attempts_add(Db *db, const Run *run, RunState state, DulyTime finishe
 GPtrArray *store_attempts_list(Db *db, int64_t run_id)
 {
     static const Column columns[] = {COLUMN(run_id, id, AS_INTEGER) ATTEMPT_COLUMNS(COLUMN)};
-    GPtrArray *attempts = g_ptr_array_new_with_free_func((GDestroyNotify)run_free);
-    db_query(db,
-             "SELECT run_id" ATTEMPT_COLUMNS(
-                 COLUMN_SQL) " FROM attempt WHERE run_id = $1 ORDER BY number",
-             DB_ARGS(DB_INT(run_id)));
-    while (db_next_row(db)) {
-        Run *attempt = g_new0(Run, 1);
-        columns_read(db, 0, columns, G_N_ELEMENTS(columns), attempt);
-        g_ptr_array_add(attempts, attempt);
-    }
-    return attempts;
+    static const RecordType attempts = RECORD_TYPE(Run, columns, run_free);
+    return columns_select(db, &attempts,
+                          "SELECT run_id" ATTEMPT_COLUMNS(
+                              COLUMN_SQL) " FROM attempt WHERE run_id = $1 ORDER BY number",
+                          DB_ARGS(DB_INT(run_id)));
 }
