@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 /* A page this small stays in the processor's cache, and without a server it costs no round trip. */
-#define LOCAL_PAGE_ITEMS 100
+#define LOCAL_PAGE_JOBS 100
 
 ExitStatus cli_fail(Cli *cli, const GError *error)
 {
@@ -76,9 +76,10 @@ bool cli_each_item(Cli *cli, const char *operation, json_t *input, int64_t limit
 {
     g_autoptr(json_t) query = input;
     for (int64_t left = limit ? limit : INT64_MAX; left > 0;) {
-        bool is_remote = cli_service(cli) && cli->service->remote;
+        bool is_small =
+            cli_service(cli) && !cli->service->remote && g_str_has_prefix(operation, "jobs.");
         json_object_set_new(query, "limit",
-                            json_integer(is_remote ? left : MIN(left, LOCAL_PAGE_ITEMS)));
+                            json_integer(is_small ? MIN(left, LOCAL_PAGE_JOBS) : left));
         g_autoptr(json_t) page = cli->service ? cli_call(cli, operation, json_incref(query)) : NULL;
         if (!page)
             return false;

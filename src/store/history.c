@@ -22,9 +22,9 @@ static const char LIVE_OF_JOB[] =
     SELECT_RUNS "WHERE finished_at = 0 AND job = $7" BETWEEN_IDS MATCHING NEWEST;
 static const char UNFILED[] =
     SELECT_RUNS "WHERE stage = 'ended' AND $7 IN ('', job)" BETWEEN_IDS MATCHING NEWEST;
-static const char FILED_OF_JOB[] = SELECT_RUNS
-    "WHERE stage = 'filed' AND job >= $7 AND (job, id) < ($7, $1) AND id + 1 > $8" MATCHING
-    "ORDER BY job DESC, id DESC LIMIT $6";
+static const char FILED_OF_JOB[] =
+    SELECT_RUNS "WHERE stage = 'filed' AND (job, id) < ($7, $1) AND job BETWEEN $7 AND $7"
+                " AND id + 1 > $8" MATCHING "ORDER BY job DESC, id DESC LIMIT $6";
 static const char FILED_IN_STATE[] =
     SELECT_RUNS "WHERE stage = 'filed' AND state = $7" BETWEEN_IDS MATCHING NEWEST;
 static const char FILED_ON_NODE[] =

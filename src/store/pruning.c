@@ -63,20 +63,20 @@ int64_t store_pruning_id_at(Db *db, DulyTime time)
 GArray *store_pruning_find_runs(Db *db, const RunPruning *pruning)
 {
     const Cutoff *ordinary = &pruning->ordinary, *failures = &pruning->failures;
-    return query_ids(
-        db,
-        "SELECT id FROM run WHERE stage = 'filed' AND (job, id) > ($1, $2) AND (job, id) <= ($1, "
-        "$3)"
-        " AND last_due_at <= $4 AND CASE"
-        " WHEN state IN ('failed', 'timed_out', 'finished_with_errors', 'missed')"
-        " THEN id <= $5 OR (id <= $6 AND finished_at < $7 AND last_due_at < $7)"
-        " ELSE id <= $8 OR (id <= $9 AND finished_at < $10 AND last_due_at < $10)"
-        " END ORDER BY job, id LIMIT $11",
-        DB_ARGS(DB_TEXT(pruning->job), DB_INT(pruning->after_id),
-                DB_INT(MAX(ordinary->surplus_id, ordinary->aged_id)), DB_INT(pruning->now),
-                DB_INT(failures->surplus_id), DB_INT(failures->aged_id),
-                DB_INT(failures->ended_before), DB_INT(ordinary->surplus_id),
-                DB_INT(ordinary->aged_id), DB_INT(ordinary->ended_before), DB_INT(pruning->limit)));
+    return query_ids(db,
+                     "SELECT id FROM run WHERE stage = 'filed' AND (job, id) > ($1, $2)"
+                     " AND (job, id) <= ($1, $3) AND job BETWEEN $1 AND $1"
+                     " AND last_due_at <= $4 AND CASE"
+                     " WHEN state IN ('failed', 'timed_out', 'finished_with_errors', 'missed')"
+                     " THEN id <= $5 OR (id <= $6 AND finished_at < $7 AND last_due_at < $7)"
+                     " ELSE id <= $8 OR (id <= $9 AND finished_at < $10 AND last_due_at < $10)"
+                     " END ORDER BY job, id LIMIT $11",
+                     DB_ARGS(DB_TEXT(pruning->job), DB_INT(pruning->after_id),
+                             DB_INT(MAX(ordinary->surplus_id, ordinary->aged_id)),
+                             DB_INT(pruning->now), DB_INT(failures->surplus_id),
+                             DB_INT(failures->aged_id), DB_INT(failures->ended_before),
+                             DB_INT(ordinary->surplus_id), DB_INT(ordinary->aged_id),
+                             DB_INT(ordinary->ended_before), DB_INT(pruning->limit)));
 }
 
 /* `format` has "IN (%s)". The last id fills up the last list. */

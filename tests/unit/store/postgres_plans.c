@@ -80,6 +80,7 @@ static void run_queries(Db *db, bool is_strict)
         CHECK(g_strfreev(store_job_search(db, &(JobSearch){standing}, "job7", 3)));
     CHECK(store_job_search_count_failing(db));
     CHECK(mark_as_common(db, "job8", false));
+    CHECK(g_array_unref(store_pruning_find_runs(db, &(RunPruning){"job7", {300}, .limit = 3})));
     CHECK(store_pruning_remove_runs(db, (Ids){(int64_t[]){7}, 1}));
     CHECK(store_pruning_remove_blocks(db, (Ids){(int64_t[]){7}, 1}));
     CHECK(g_hash_table_unref(store_jobs_find_many(db, (const char *[]){"job7", "job8"}, 2)));
@@ -164,6 +165,14 @@ static void plans_made_where_one_job_has_all_the_history_hold(Rig *rig)
     check_after_growth(rig->db);
 }
 
+static void plans_made_where_each_job_has_little_history_hold(Rig *rig)
+{
+    execute(rig->db, FREEZE_STATISTICS);
+    add_runs(rig->db, 40001, 60000, STAGE_FILED, 2000);
+    execute(rig->db, "ANALYZE run");
+    check_after_growth(rig->db);
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -171,5 +180,6 @@ int main(int argc, char **argv)
     ADD_POSTGRES_TEST(plans_made_for_tables_known_to_be_tiny_hold);
     ADD_POSTGRES_TEST(plans_made_in_a_burst_hold);
     ADD_POSTGRES_TEST(plans_made_where_one_job_has_all_the_history_hold);
+    ADD_POSTGRES_TEST(plans_made_where_each_job_has_little_history_hold);
     return g_test_run();
 }
