@@ -4,6 +4,7 @@
 
 struct Crew {
     void (*work)(void *item);
+    int64_t idle_us;
 
     GMutex lock; /* for the rest */
     GCond called, emptied;
@@ -45,7 +46,7 @@ static void *take_item(Crew *crew)
 {
     int64_t deadline_us = 0;
     for (bool may_wait = true; crew->items.length == 0 && may_wait && !crew->is_closing;) {
-        deadline_us = deadline_us ? deadline_us : g_get_monotonic_time() + CREW_IDLE_US;
+        deadline_us = deadline_us ? deadline_us : g_get_monotonic_time() + crew->idle_us;
         crew->idle_count++;
         may_wait = g_cond_wait_until(&crew->called, &crew->lock, deadline_us);
         crew->idle_count--;
@@ -76,10 +77,11 @@ static void *serve(void *data)
     return NULL;
 }
 
-Crew *crew_new(void (*work)(void *item))
+Crew *crew_new(void (*work)(void *item), int64_t idle_us)
 {
     Crew *crew = g_new0(Crew, 1);
     crew->work = work;
+    crew->idle_us = idle_us;
     g_mutex_init(&crew->lock);
     g_cond_init(&crew->called);
     g_cond_init(&crew->emptied);

@@ -7,12 +7,10 @@
 #include "base/clock.h"
 #include "base/error.h"
 
-/* A thread that has had no item for this long ends. */
-#define CREW_IDLE_US (10 * DULY_SECOND)
-
 typedef struct Crew Crew;
 
-Crew *crew_new(void (*work)(void *item));
+/* A thread that has had no item for `idle_us` ends. */
+Crew *crew_new(void (*work)(void *item), int64_t idle_us);
 
 /* Does the items that are left, and waits for all threads. */
 void crew_free(Crew *crew);

@@ -23,7 +23,7 @@ struct Tasks {
     TasksOptions options;
     struct event *news;
     struct event *rouse; /* wakes the crew, once for all the tasks that a step starts */
-    Crew *crew;
+    Crew *crew, *housekeeper;
     GHashTable *by_token; /* all tasks; the loop's */
     GQueue waiting;       /* for a thread; the loop's */
 

@@ -8,6 +8,12 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
+#define CREW_IDLE_US (10 * DULY_SECOND)
+
+/* Housekeeping keeps to one thread. On any that is free, it would in time leave megabytes in each
+ * of malloc's arenas, and an application's heap is not Duly's to trim. */
+#define HOUSEKEEPER_IDLE_US (2 * DULY_HOUR)
+
 void tasks_wake_loop(Tasks *tasks)
 {
     if (!tasks->has_news)
@@ -203,7 +209,9 @@ static void launch(Task *task)
     task->deadline_us = time_add(now_us, task->facts.job->timeout_us);
     if (!tasks->watchdog)
         tasks->watchdog = thread_start("duly-watchdog", watch_clock, tasks, &task->failure);
-    if (!tasks->watchdog || !crew_add(tasks->crew, task, &task->failure)) {
+    Crew *crew =
+        g_str_equal(task->facts.job->name, HOUSEKEEPING_JOB) ? tasks->housekeeper : tasks->crew;
+    if (!tasks->watchdog || !crew_add(crew, task, &task->failure)) {
         finish(task);
         return;
     }
@@ -254,9 +262,11 @@ static void on_news(evutil_socket_t fd, short what G_GNUC_UNUSED, void *context)
     launch_waiting(tasks);
 }
 
-static void on_rouse(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_UNUSED, void *crew)
+static void on_rouse(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_UNUSED, void *context)
 {
-    crew_wake(crew);
+    Tasks *tasks = context;
+    crew_wake(tasks->crew);
+    crew_wake(tasks->housekeeper);
 }
 
 Tasks *tasks_new(struct event_base *loop, const TasksOptions *options, GError **error)
@@ -270,9 +280,10 @@ Tasks *tasks_new(struct event_base *loop, const TasksOptions *options, GError **
     tasks->options = *options;
     tasks->news = event_new(loop, fd, EV_READ | EV_PERSIST, on_news, tasks);
     event_add(tasks->news, NULL);
-    tasks->crew = crew_new(run_task);
-    tasks->rouse = event_new(loop, -1, 0, on_rouse, tasks->crew);
-    tasks->disposal = crew_new(dispose);
+    tasks->crew = crew_new(run_task, CREW_IDLE_US);
+    tasks->housekeeper = crew_new(run_task, HOUSEKEEPER_IDLE_US);
+    tasks->rouse = event_new(loop, -1, 0, on_rouse, tasks);
+    tasks->disposal = crew_new(dispose, CREW_IDLE_US);
     tasks->by_token = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, task_free);
     tasks->running = g_ptr_array_new();
     tasks->kept = g_ptr_array_new_with_free_func((GDestroyNotify)kept_free);
@@ -294,6 +305,7 @@ void tasks_free(Tasks *tasks)
     g_clear_pointer(&tasks->watchdog, g_thread_join);
     event_free(tasks->rouse);
     crew_free(tasks->crew);
+    crew_free(tasks->housekeeper);
     g_hash_table_unref(tasks->by_token);
     crew_free(tasks->disposal);
     g_queue_clear(&tasks->waiting);
