@@ -86,6 +86,9 @@ def cluster_of(build_dir, server, size, top):
                                                  {"DULY_NODE": f"node-{n}"})) for n in range(size)]
         wait_for(lambda: store.sql("SELECT count(*) FROM process") == str(size))
         yield Cluster(store, server, hosts, top)
+    # Or vacuuming it would count against the next cluster.
+    postgres_server.sql(server.url("postgres"),
+                        f"DROP DATABASE {store.url.rpartition('/')[2]} WITH (FORCE)")
 
 
 def measure(build_dir, fewest=1, most=4, count=10000, rounds=3, rate=2000, seconds=20,
