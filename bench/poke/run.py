@@ -5,6 +5,8 @@ from pathlib import Path
 
 from harness import fresh_store
 
+SMALL = {"pokes": 1000}
+
 
 def poke_ns(build_dir, threads, pokes):
     with fresh_store(build_dir) as store:

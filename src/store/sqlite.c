@@ -250,14 +250,21 @@ static void drain(Db *db)
         continue;
 }
 
-/* The log is reused only once all of it is copied, which never happens if another writer adds to it
- * meanwhile. So this keeps writers out, but waits for nobody. */
-static void checkpoint(Sqlite *self)
+/* Keeps writers out, but waits for nobody. The log is reused only once all of it is copied, which
+ * never happens if they add to it meanwhile. And before SQLite 3.51.3, a checkpoint that races with
+ * a commit can damage the file. SQLITE_CHECKPOINT_FULL would go ahead without the lock if that is
+ * taken, so a second connection holds it. */
+static bool checkpoint(Sqlite *self)
 {
-    int64_t patience_us = self->db.patience_us;
-    self->db.patience_us = 0;
-    sqlite3_wal_checkpoint_v2(self->connection, "main", SQLITE_CHECKPOINT_FULL, NULL, NULL);
-    self->db.patience_us = patience_us;
+    sqlite3 *guard = NULL;
+    bool is_alone =
+        sqlite3_open_v2(sqlite3_db_filename(self->connection, "main"), &guard,
+                        SQLITE_OPEN_READWRITE | SQLITE_OPEN_PRIVATECACHE, NULL) == SQLITE_OK &&
+        sqlite3_exec(guard, "BEGIN IMMEDIATE", NULL, NULL, NULL) == SQLITE_OK;
+    if (is_alone)
+        sqlite3_wal_checkpoint(self->connection, "main");
+    sqlite3_close(guard);
+    return is_alone;
 }
 
 static int note_log_size(void *context, sqlite3 *connection G_GNUC_UNUSED,
@@ -274,11 +281,10 @@ static int note_log_size(void *context, sqlite3 *connection G_GNUC_UNUSED,
 static void tidy(Db *db)
 {
     Sqlite *self = (Sqlite *)db;
-    if (self->log_pages < LOG_PAGES_WHEN_QUIET)
+    if (self->log_pages < LOG_PAGES_WHEN_QUIET || !checkpoint(self))
         return;
     int64_t patience_us = db->patience_us;
     db->patience_us = 0;
-    sqlite3_wal_checkpoint(self->connection, "main");
     sqlite3_exec(self->connection, "PRAGMA user_version = 0", NULL, NULL, NULL);
     db->patience_us = patience_us;
     self->log_pages = 0;

@@ -51,7 +51,7 @@ def test_bad_input_is_refused_with_its_cause(api):
         return {"files": [{"path": "f", "source": "f"} | file]}
 
     for method, path, body, status, cause in [
-        ("GET", "/jobs?limt=2", None, 400, "no parameter `limt`; it takes tags, limit and after"),
+        ("GET", "/jobs?limt=2", None, 400, "no parameter `limt`; it takes tags, search, "),
         ("GET", "/jobs?limit=-1", None, 400, "`limit` must be a whole number"),
         ("GET", "/jobs?limit=1&limit=2", None, 400, "given twice"),
         ("GET", "/jobs/a%00b", None, 400, "UTF-8"),

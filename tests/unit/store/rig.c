@@ -60,11 +60,11 @@ static void run_case(const void *data)
     remove_folder(folder);
 }
 
-void rig_add_test(const char *name, RigTest *test, bool on_sqlite)
+void rig_add_test(const char *name, RigTest *test, bool on_sqlite, bool on_postgres)
 {
     static Case cases[MAX_CASES];
     static size_t count;
-    for (size_t i = on_sqlite ? 0 : 1; i < G_N_ELEMENTS(KINDS); i++) {
+    for (size_t i = on_sqlite ? 0 : 1; i < (on_postgres ? G_N_ELEMENTS(KINDS) : 1); i++) {
         g_autofree char *path = g_strdup_printf("/%s/%s", KINDS[i].name, name);
         g_assert_cmpuint(count, <, MAX_CASES);
         cases[count] = (Case){test, KINDS[i].variable};

@@ -14,10 +14,11 @@ typedef struct {
 
 typedef void RigTest(Rig *rig);
 
-/* Registers the test on SQLite, on PostgreSQL and through PgBouncer, or only on the last two. */
-#define ADD_STORE_TEST(function) rig_add_test(#function, function, true)
-#define ADD_POSTGRES_TEST(function) rig_add_test(#function, function, false)
-void rig_add_test(const char *name, RigTest *test, bool on_sqlite);
+/* Registers the test on SQLite, on PostgreSQL and through PgBouncer, or only on some. */
+#define ADD_STORE_TEST(function) rig_add_test(#function, function, true, true)
+#define ADD_SQLITE_TEST(function) rig_add_test(#function, function, true, false)
+#define ADD_POSTGRES_TEST(function) rig_add_test(#function, function, false, true)
+void rig_add_test(const char *name, RigTest *test, bool on_sqlite, bool on_postgres);
 
 /* Another connection, or NULL with `error`. */
 Db *rig_connect(const Rig *rig, GError **error);

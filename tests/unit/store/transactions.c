@@ -210,6 +210,28 @@ static void deferred_writes_keep_their_order_and_their_values(Rig *rig)
     commit(db);
 }
 
+static off_t size_of(const char *path)
+{
+    struct stat file;
+    g_assert_cmpint(stat(path, &file), ==, 0);
+    return file.st_size;
+}
+
+static void the_log_is_not_copied_back_beside_a_writer(Rig *rig)
+{
+    Db *db = rig->db;
+    begin(db, DB_WRITE);
+    db_execute(db, "INSERT INTO log VALUES (1, 0, zeroblob(2000000))", DB_NO_ARGS);
+    commit(db);
+    g_autoptr(Db) writer = rig_open(rig);
+    begin(writer, DB_WRITE);
+    db->driver->tidy(db);
+    g_assert_cmpint(size_of(rig->location), <, 2000000);
+    commit(writer);
+    db->driver->tidy(db);
+    g_assert_cmpint(size_of(rig->location), >, 2000000);
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -222,5 +244,6 @@ int main(int argc, char **argv)
     ADD_STORE_TEST(a_watcher_is_woken_by_a_commit);
     ADD_STORE_TEST(a_newer_store_is_refused);
     ADD_STORE_TEST(a_backup_copied_back_holds_everything);
+    ADD_SQLITE_TEST(the_log_is_not_copied_back_beside_a_writer);
     return g_test_run();
 }
