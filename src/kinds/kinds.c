@@ -60,7 +60,8 @@ static bool fill_app_values(const KindHost *host, Call *call, GError **error)
 {
     if (!call->job->needs_filling)
         return true;
-    g_autoptr(json_t) values = host->application ? host->application->values(host->application) : NULL;
+    g_autoptr(json_t) values =
+        host->application ? host->application->values(host->application) : NULL;
     JobContext context = catalog_job_context(host->catalog);
     Job *filled = app_values_fill(call->job, values, &context, error);
     if (!filled) {
