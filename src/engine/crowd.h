@@ -2,7 +2,8 @@
  * nearly all would then stand in one queue for this process's slots, they are at first fired only
  * as slots come free, which spares their runs the queue and changes no order.
  *
- * All this is a guess. At worst, a due time is put on record CROWD_PATIENCE_US late. */
+ * All this is a guess. At worst, a due time is put on record CROWD_PATIENCE_US late or, if the
+ * process stops meanwhile, is left to the next one like any other that is late. */
 #pragma once
 
 #include "engine/claim.h"
