@@ -10,6 +10,7 @@ core_sources += files(
   'library.c',
   'mask.c',
   'path.c',
+  'random.c',
   'text.c',
   'thread.c',
 )

@@ -1,5 +1,6 @@
 #include "cli/timeline.h"
 
+#include "calendar/scanner.h"
 #include "cli/present.h"
 
 #include <stdio.h>
@@ -53,7 +54,6 @@ static Scale choose_scale(Cli *cli, const json_t *agenda)
 
 static void print_axis(Cli *cli, const Scale *scale)
 {
-    static const char *const weekdays[] = {"Sun", "Mon", "Tue", "Wed", "Thu", "Fri", "Sat"};
     int64_t label_us = LABEL_CELLS * scale->cell_us;
     terminal_print(BOLD, "%-*s %*s ", scale->name_width, "JOB", USUAL_COLUMN, "USUALLY");
     for (int cell = 0; cell + 5 <= scale->cell_count;) {
@@ -62,7 +62,7 @@ static void print_axis(Cli *cli, const Scale *scale)
         char label[16] = " ";
         bool is_labelled = (time + local.offset_s * DULY_SECOND) % label_us < scale->cell_us;
         if (is_labelled && local.hour == 0 && local.minute == 0)
-            g_snprintf(label, sizeof label, "|%s %d", weekdays[local.weekday], local.day);
+            g_snprintf(label, sizeof label, "|%.3s %d", WEEKDAY_NAMES[local.weekday], local.day);
         else if (is_labelled)
             g_snprintf(label, sizeof label, "|%02d:%02d", local.hour, local.minute);
         terminal_print(BOLD, "%s", label);

@@ -1,4 +1,5 @@
 /* duly next and agenda. */
+#include "calendar/scanner.h"
 #include "cli/present.h"
 #include "cli/timeline.h"
 
@@ -17,7 +18,6 @@ static const char *shift_words(const char *shift)
 
 static void print_times(const json_t *preview)
 {
-    static const char *const weekdays[] = {"Sun", "Mon", "Tue", "Wed", "Thu", "Fri", "Sat"};
     g_autoptr(Zones) zones = zones_new(NULL);
     const Zone *zone = zones_get(zones, json_member_text(preview, "timezone"), NULL);
     const json_t *times = json_object_get(preview, "times");
@@ -27,7 +27,7 @@ static void print_times(const json_t *preview)
         const char *text = json_string_value(json_array_get(times, i));
         const char *shift = json_member_text(json_object_get(preview, "daylight_saving"), text);
         DulyTime time = json_time_value(json_array_get(times, i));
-        printf("  %s %s", weekdays[zone_local_time(zone, time).weekday],
+        printf("  %.3s %s", WEEKDAY_NAMES[zone_local_time(zone, time).weekday],
                zone_format_time(zone, time).text);
         if (shift)
             terminal_print(YELLOW, "  %s", shift_words(shift));

@@ -1,11 +1,10 @@
 /* Making secrets, and knowing them again. */
 #include "service/credentials.h"
 
+#include "base/random.h"
 #include "base/text.h"
 
-#include <errno.h>
 #include <string.h>
-#include <unistd.h>
 
 /* Lets scanners of repositories and logs tell what they have found. */
 #define SECRET_PREFIX "duly_"
@@ -23,8 +22,9 @@ static char *hash_secret(const char *secret)
 char *credential_issue(Turn *turn, Credential credential)
 {
     guchar bytes[SECRET_BYTES] = {0};
-    if (getentropy(bytes, sizeof bytes) != 0)
-        db_fail(turn->db, DULY_ERROR_UNAVAILABLE, "cannot make a secret: %s", g_strerror(errno));
+    g_autoptr(GError) error = NULL;
+    if (!random_fill(bytes, sizeof bytes, &error))
+        db_fail(turn->db, DULY_ERROR_UNAVAILABLE, "%s", error->message);
     GString *secret = g_string_new(SECRET_PREFIX);
     for (size_t i = 0; i < sizeof bytes; i++)
         g_string_append_printf(secret, "%02x", bytes[i]);

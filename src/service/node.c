@@ -1,5 +1,6 @@
 #include "service/node.h"
 
+#include "base/random.h"
 #include "engine/presence.h"
 #include "kinds/commands.h"
 #include "kinds/http/requests.h"
@@ -10,7 +11,6 @@
 
 #include <fcntl.h>
 #include <malloc.h>
-#include <sys/random.h>
 #include <sys/timerfd.h>
 #include <unistd.h>
 
@@ -36,6 +36,8 @@
  * the last one, since where there are only ticks a slow server would never get any. */
 #define SERVICE_FAREWELL_US (3 * DULY_SECOND)
 #define TICK_FAREWELL_US (10 * DULY_SECOND)
+
+#define ID_BITS 62
 
 #define NODE_NAME_CHARACTERS G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "._-:=@/"
 
@@ -235,13 +237,8 @@ Node *node_new(Service *service, const NodeOptions *options, GError **error)
     node->name = g_strdup(node_choose_name(options->name));
     node->deadline_us =
         time_add(g_get_monotonic_time(), options->budget_us ? options->budget_us : DULY_FOREVER);
-    uint64_t random = 0;
-    if (getrandom(&random, sizeof random, 0) != sizeof random) {
-        error_set_errno(error, "cannot choose an id");
-        return NULL;
-    }
-    int64_t id = (int64_t)(random >> 2) + 1;
-    if (!home_announce(service->home, id, error) || !make_loop(node, error) ||
+    int64_t id = random_id(ID_BITS, error);
+    if (!id || !home_announce(service->home, id, error) || !make_loop(node, error) ||
         !make_kinds(node, id, error) || !make_engine(node, id, error))
         return NULL;
     node->postman = postman_new(service, node->loop, on_round_done, node);

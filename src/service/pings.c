@@ -1,21 +1,18 @@
 /* The secret addresses of `ping` jobs, and what arrives at them. */
 #include "engine/pings.h"
+#include "base/random.h"
 #include "base/text.h"
 #include "engine/call.h"
 #include "service/views.h"
 #include "store/watches.h"
-
-#include <sys/random.h>
 
 #define TOKEN_BYTES 18
 
 static char *new_token(GError **error)
 {
     guchar bytes[TOKEN_BYTES];
-    if (getrandom(bytes, sizeof bytes, 0) != sizeof bytes) {
-        error_set_errno(error, "cannot make a secret");
+    if (!random_fill(bytes, sizeof bytes, error))
         return NULL;
-    }
     return g_strdelimit(g_strdelimit(g_base64_encode(bytes, sizeof bytes), "+", '-'), "/", '_');
 }
 

@@ -1,6 +1,7 @@
 /* A worker's coming and going. */
 #include "service/workers.h"
 
+#include "base/random.h"
 #include "engine/presence.h"
 #include "engine/recover.h"
 #include "service/handlers.h"
@@ -8,8 +9,6 @@
 #include "store/credentials.h"
 #include "store/offers.h"
 #include "store/worker_calls.h"
-
-#include <sys/random.h>
 
 #define WORKERS_MAX 1000
 #define WORKER_MAX_SLOTS 1000
@@ -160,12 +159,9 @@ json_t *workers_register(const Request *request, GError **error)
     if (!read_worker(request->input, worker, error) ||
         !worker_check_offer(request, worker, error) || !make_room(turn, worker, error))
         return NULL;
-    uint64_t random = 0;
-    if (getrandom(&random, sizeof random, 0) != sizeof random) {
-        error_set_errno(error, "cannot choose an id");
+    worker->id = random_id(ID_BITS, error);
+    if (!worker->id)
         return NULL;
-    }
-    worker->id = (int64_t)(random >> (64 - ID_BITS)) + 1;
     worker->offer_id = offer_id_of(worker);
     store_offers_put(turn->db, worker);
     store_processes_put(turn->db, worker);

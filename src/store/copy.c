@@ -1,8 +1,8 @@
 #include "store/copy.h"
 
 #include "base/file.h"
-#include "model/job.h"
 #include "store/columns.h"
+#include "store/jobs.h"
 #include "store/schema.h"
 #include "store/sqlite.h"
 
@@ -174,7 +174,7 @@ void store_copy(Db *source, Db *target)
 StoreSize store_size(Db *db)
 {
     return (StoreSize){
-        db_query_integer(db, "SELECT count(*) FROM job WHERE name <> '" HOUSEKEEPING_JOB "'",
+        db_query_integer(db, "SELECT count(*) FROM job WHERE " OF_USERS,
                          DB_NO_ARGS, 0),
         db_query_integer(db, "SELECT count(*) FROM run", DB_NO_ARGS, 0)};
 }

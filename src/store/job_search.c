@@ -1,11 +1,9 @@
 #include "store/job_search.h"
 
-#include "model/job.h"
 #include "store/marks.h"
 
 const char *const JOB_STANDING_NAMES[] = {"on", "off", "paused", "failing", NULL};
 
-#define OF_USERS "name <> '" HOUSEKEEPING_JOB "'"
 #define BODY "(SELECT body FROM definition WHERE definition.id = job.definition_id)"
 
 /* `last_fell_short` spares looking up the last run of every job. */

@@ -1,6 +1,5 @@
 #include "store/jobs.h"
 
-#include "model/job.h"
 #include "store/columns.h"
 
 #define SCHEDULE_COLUMNS(X)                                                                        \
@@ -173,7 +172,6 @@ GPtrArray *store_jobs_broken(Db *db)
     return select_jobs(db, SELECT_JOBS "WHERE error IS NOT NULL ORDER BY id", DB_NO_ARGS);
 }
 
-#define OF_USERS "name <> '" HOUSEKEEPING_JOB "'"
 #define BUILT_IN "name = '" HOUSEKEEPING_JOB "'"
 #define COUNT_JOBS "(SELECT count(*) FROM job"
 #define PAUSED " WHERE paused_until > 0 AND paused_until > $1"

@@ -1,9 +1,13 @@
 /* Jobs as the store keeps them. Lists are arrays that own their JobRecord. */
 #pragma once
 
+#include "model/job.h"
 #include "store/db.h"
 
 #define JOB_ID_HEX_DIGITS 13
+
+/* A condition on the table of jobs that leaves out the built-in one. */
+#define OF_USERS "name <> '" HOUSEKEEPING_JOB "'"
 
 /* What was asked of a job from SQL and could not be done. */
 typedef enum {

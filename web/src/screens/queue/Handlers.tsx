@@ -1,5 +1,6 @@
 import { useApi, type Timestamp } from '../../api';
-import { Ago, Badge, Card, Table } from '../../ui';
+import { Ago, Card, Table } from '../../ui';
+import { presenceColumn } from './presence';
 
 interface Handler {
   name: string;
@@ -29,19 +30,7 @@ export function Handlers() {
               </div>
             ),
           },
-          {
-            title: 'State',
-            narrow: true,
-            phone: 'aside',
-            cell: ({ live }) =>
-              live ? (
-                <Badge tone="good" icon="success">
-                  Offered
-                </Badge>
-              ) : (
-                <Badge icon="power">Away</Badge>
-              ),
-          },
+          presenceColumn('Offered'),
           {
             title: 'Nodes',
             cell: ({ offered_by }) => offered_by.map(({ node }) => node).join(', '),

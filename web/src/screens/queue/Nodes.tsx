@@ -2,6 +2,7 @@ import { useApi, type Timestamp } from '../../api';
 import { plural } from '../../lib/format';
 import { Ago, Badge, Card, Empty, Link, Loaded, Screen, Table, Tag, Time } from '../../ui';
 import { Handlers } from './Handlers';
+import { presenceColumn } from './presence';
 
 interface Process {
   role: string;
@@ -98,19 +99,7 @@ export function Nodes() {
                     </div>
                   ),
                 },
-                {
-                  title: 'State',
-                  narrow: true,
-                  phone: 'aside',
-                  cell: ({ live }) =>
-                    live ? (
-                      <Badge tone="good" icon="success">
-                        Live
-                      </Badge>
-                    ) : (
-                      <Badge icon="power">Away</Badge>
-                    ),
-                },
+                presenceColumn('Live'),
                 { title: 'Processes', cell: (node) => <Processes node={node} /> },
                 { title: 'Running', narrow: true, align: 'end', cell: ({ running }) => running },
                 {
