@@ -37,6 +37,8 @@ static void stop_awaiting(Turn *turn, int64_t run_id)
 
 bool claim_wake_runs(Turn *turn)
 {
+    if (turn->head.wake_at > turn->now)
+        return true;
     g_autoptr(GPtrArray) runs = store_queue_waking(turn->db, turn->now, TURN_SHARE);
     for (guint i = 0; i < runs->len; i++) {
         Run *run = runs->pdata[i];

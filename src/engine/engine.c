@@ -86,6 +86,7 @@ static void take_over(Engine *engine, Step *step)
     engine->wake_at = step->wake_at;
     engine->has_more = step->has_more;
     engine->has_left = step->has_left;
+    engine->has_company = step->processes->len > 1;
     engine->has_notices_due = step->turn.head.notices_at <= step->turn.now;
     engine->awaits_leftovers = step->turn.awaits_leftovers;
     engine->announced_drain = engine->options.process.draining;

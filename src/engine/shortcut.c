@@ -71,9 +71,13 @@ static GHashTable *find_queued_groups(Turn *turn, const Claiming *claiming)
 static void drop_refused_runs(Turn *turn, Claiming *claiming, guint first)
 {
     GPtrArray *calls = claiming->calls;
-    if (first == calls->len ||
-        store_queue_count_claims(turn->db, ((Call *)calls->pdata[first])->run->id) ==
-            calls->len - first)
+    if (first == calls->len)
+        return;
+    /* These end a step that has nothing else to do. */
+    store_queue_foresee_lanes(turn->db);
+    store_queue_foresee_next_events(turn->db);
+    if (store_queue_count_claims(turn->db, ((Call *)calls->pdata[first])->run->id) ==
+        calls->len - first)
         return;
     for (guint i = calls->len; i-- > first;) {
         const Run *run = ((Call *)calls->pdata[i])->run;

@@ -235,6 +235,7 @@ static void fire(Engine *engine, Step *step, Claiming *claiming)
 {
     Turn *turn = &step->turn;
     DulyTime until = MIN(fires_until(engine, step), turn->now);
+    store_queue_foresee_lanes(turn->db);
     g_autoptr(GPtrArray) due =
         crowd_take_due_jobs(&engine->crowd, turn, claiming, until, FIRE_BATCH);
     shortcut_fire(turn, claiming, due);
@@ -365,22 +366,25 @@ static bool commit(const Engine *engine, Step *step, GError **error)
     return turn_commit(turn, error);
 }
 
-static bool puts_off_recovery(const Engine *engine, const Step *step)
+static bool may_put_off_recovery(const Engine *engine)
 {
-    return step->processes->len > 1 && g_hash_table_size(engine->calls) >= BUSY_CALLS &&
-           step->reading.after_us - engine->recovered_us < BUSY_RECOVERY_GAP_US &&
-           is_listed(step->processes, engine->process);
+    return engine->has_company && g_hash_table_size(engine->calls) >= BUSY_CALLS &&
+           engine->clock->monotonic_us(engine->clock) - engine->recovered_us < BUSY_RECOVERY_GAP_US;
 }
 
 bool step_transact(Engine *engine, Step *step, GError **error)
 {
+    bool puts_off_recovery = may_put_off_recovery(engine);
+    store_processes_foresee_list(engine->scheduler.db);
+    if (!puts_off_recovery)
+        store_queue_foresee_claims(engine->scheduler.db);
     if (!begin(engine, step, error))
         return false;
     Turn *turn = &step->turn;
     if (clock_has_stepped(&engine->reading, &step->reading))
         store_processes_renew_all(turn->db, turn->now);
     step->processes = store_processes_list(turn->db);
-    step->recovered = !puts_off_recovery(engine, step);
+    step->recovered = !puts_off_recovery || !is_listed(step->processes, engine->process);
     step->claims = step->recovered ? store_queue_claims(turn->db)
                                    : store_queue_claims_of_node(turn->db, engine->process->node);
     /* A failed query gives no rows, which must not pass for claims that are gone. */

@@ -44,6 +44,7 @@ struct Engine {
     int64_t skew_us; /* how far the store's clock is ahead of ours */
     DulyTime started_at, wake_at, file_at, rest_ends_at;
     bool has_notices_due;
+    bool has_company; /* other processes share the store */
     int64_t renewed_us, zones_checked_us, recovered_us;
     int64_t step_us;        /* how long it took */
     int64_t last_old_token; /* its own claims have higher ones */

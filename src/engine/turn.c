@@ -11,6 +11,7 @@ static bool begin(Turn *turn, const Scheduler *scheduler, DbAccess access, GErro
 {
     DulyTime now;
     *turn = (Turn){0};
+    store_head_foresee(scheduler->db);
     if (!db_begin(scheduler->db, access, &now, error))
         return false;
     *turn = (Turn){

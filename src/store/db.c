@@ -66,6 +66,12 @@ void db_query(Db *db, const char *sql, DbArguments arguments)
         db->driver->query(db, sql, arguments);
 }
 
+void db_foresee(Db *db, const char *sql, DbArguments arguments)
+{
+    if (db->driver->foresee)
+        db->driver->foresee(db, sql, arguments);
+}
+
 bool db_next_row(Db *db)
 {
     return !db->failure && db->driver->next_row(db);

@@ -84,6 +84,9 @@ typedef struct {
      * NULL. */
     void (*copy_pages)(Db *db, const char *path);
 
+    /* May be NULL. */
+    void (*foresee)(Db *db, const char *sql, DbArguments arguments);
+
     bool can_skip_flush; /* see Db.skips_flush */
 } DbDriver;
 
@@ -132,6 +135,11 @@ bool db_next_row(Db *db);
 int64_t db_integer(Db *db, int column);
 const char *db_text(Db *db, int column);
 const void *db_bytes(Db *db, int column, size_t *size);
+
+/* A hint that this query, whose arguments are integers, will soon be asked. It may then share the
+ * round trip of the next one, or of db_begin. No answer changes by that: what was fetched ahead is
+ * dropped when another statement comes between. */
+void db_foresee(Db *db, const char *sql, DbArguments arguments);
 
 /* The first column of the only row, or `fallback` if there is no row. */
 int64_t db_query_integer(Db *db, const char *sql, DbArguments arguments, int64_t fallback);

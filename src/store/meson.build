@@ -22,6 +22,7 @@ core_sources += files(
   'postgres.c',
   'postgres_bell.c',
   'postgres_dial.c',
+  'postgres_foresight.c',
   'postgres_link.c',
   'postgres_schema.c',
   'postgres_sets.c',

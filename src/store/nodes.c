@@ -49,10 +49,16 @@ void process_free(Process *process)
 
 static const RecordType PROCESS = RECORD_TYPE(Process, COLUMNS, process_free);
 
+static const char ALL_PROCESSES[] = "SELECT " PROCESS_SQL " FROM process ORDER BY started_at, id";
+
+void store_processes_foresee_list(Db *db)
+{
+    db_foresee(db, ALL_PROCESSES, DB_NO_ARGS);
+}
+
 GPtrArray *store_processes_list(Db *db)
 {
-    return columns_select(
-        db, &PROCESS, "SELECT " PROCESS_SQL " FROM process ORDER BY started_at, id", DB_NO_ARGS);
+    return columns_select(db, &PROCESS, ALL_PROCESSES, DB_NO_ARGS);
 }
 
 GPtrArray *store_processes_list_briefly(Db *db)

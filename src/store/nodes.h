@@ -41,6 +41,7 @@ void process_free(Process *process);
 
 /* An array that owns its Process, oldest first. */
 GPtrArray *store_processes_list(Db *db);
+void store_processes_foresee_list(Db *db);
 
 /* Likewise from a store of any format, with only id, node, role, place, pid and seen_at. */
 GPtrArray *store_processes_list_briefly(Db *db);

@@ -1,5 +1,6 @@
 #include "store/postgres.h"
 
+#include "store/postgres_foresight.h"
 #include "store/postgres_schema.h"
 #include "store/postgres_sets.h"
 
@@ -77,6 +78,7 @@ typedef struct {
     Db db;
     Link link;
     Batches *batches;
+    Foresight foresight;
     int64_t statement_us; /* raised by a statement that was cancelled, until a write succeeds */
     int64_t magnitude;    /* of the large tables, when the statements were planned */
 
@@ -112,6 +114,7 @@ static const BatchDriver BATCH_DRIVER = {postgres_sets_name_source, send_set, se
 static void execute(Db *db, const char *sql, DbArguments arguments)
 {
     Postgres *self = (Postgres *)db;
+    foresight_drop_answers(&self->foresight);
     batches_send(self->batches);
     link_send(&self->link, sql, arguments);
     link_keep_up(&self->link);
@@ -120,6 +123,7 @@ static void execute(Db *db, const char *sql, DbArguments arguments)
 static void defer(Db *db, const char *sql, DbArguments arguments)
 {
     Postgres *self = (Postgres *)db;
+    foresight_drop_answers(&self->foresight);
     batches_add(self->batches, sql, arguments);
     link_keep_up(&self->link);
 }
@@ -129,9 +133,15 @@ static void start_query(Db *db, const char *sql, DbArguments arguments)
     Postgres *self = (Postgres *)db;
     forget_rows(self);
     batches_send(self->batches);
-    link_send(&self->link, sql, arguments);
-    self->rows = link_wait(&self->link);
+    self->rows = foresight_take(&self->foresight, sql, arguments);
+    if (!self->rows)
+        self->rows = foresight_ask(&self->foresight, sql, arguments);
     self->row = -1;
+}
+
+static void foresee(Db *db, const char *sql, DbArguments arguments)
+{
+    foresight_add(&((Postgres *)db)->foresight, sql, arguments);
 }
 
 static bool next_row(Db *db)
@@ -177,7 +187,10 @@ static const void *column_bytes(Db *db, int column, size_t *size)
 static char *ask_aside(Db *db, const char *sql)
 {
     GError *failure = g_steal_pointer(&db->failure);
+    Foresight *foresight = &((Postgres *)db)->foresight, for_later = *foresight;
+    foresight->count = 0;
     g_auto(GStrv) answers = db_query_texts(db, sql, DB_NO_ARGS);
+    *foresight = for_later;
     g_clear_error(&db->failure);
     db->failure = failure;
     return g_strdup(answers[0]);
@@ -262,6 +275,7 @@ static DulyTime begin(Db *db, DbAccess access)
 static void commit(Db *db, bool notify)
 {
     Postgres *self = (Postgres *)db;
+    foresight_clear(&self->foresight);
     batches_send(self->batches);
     if (notify)
         link_send(&self->link, "NOTIFY " LINK_CHANNEL, DB_NO_ARGS);
@@ -277,6 +291,7 @@ static void rollback(Db *db)
         self->statement_us = 2 * statement_limit_us(self);
     self->link.sqlstate[0] = '\0';
     forget_rows(self);
+    foresight_clear(&self->foresight);
     batches_drop(self->batches);
     link_roll_back(&self->link);
 }
@@ -285,6 +300,7 @@ static void rollback(Db *db)
 static void run_script(Db *db, const char *script)
 {
     Link *link = &((Postgres *)db)->link;
+    foresight_clear(&((Postgres *)db)->foresight);
     batches_send(((Postgres *)db)->batches);
     g_autofree char *block = g_strconcat("DO $script$ BEGIN ", script, " END $script$", NULL);
     link_send_once(link, block);
@@ -344,6 +360,7 @@ static void close_connection(Db *db)
 {
     Postgres *self = (Postgres *)db;
     forget_rows(self);
+    foresight_clear(&self->foresight);
     link_clear(&self->link);
     batches_free(self->batches);
     g_free(self);
@@ -369,6 +386,7 @@ static const DbDriver DRIVER = {
     .finish_schema = finish_schema,
     .adopt_ids = adopt_ids,
     .defer = defer,
+    .foresee = foresee,
 };
 
 bool postgres_is_url(const char *location)
@@ -381,6 +399,7 @@ Db *postgres_open(const char *url, GError **error)
     Postgres *self = g_new0(Postgres, 1);
     self->db = (Db){.driver = &DRIVER, .patience_us = DB_DEFAULT_PATIENCE_US};
     self->batches = batches_new(&self->db, &BATCH_DRIVER);
+    self->foresight.link = &self->link;
     g_autoptr(Db) db = &self->db;
     if (!link_init(&self->link, db, url, error))
         return NULL;

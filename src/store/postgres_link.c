@@ -206,8 +206,22 @@ static void note_error(Link *link, const PGresult *result)
     fail(link, message ? message : link->pq.PQerrorMessage(link->connection));
 }
 
-/* Keeps the answer to command number `index` in `*last`. Returns false at the pipeline's end. */
-static bool take_result(Link *link, guint *index, PGresult **last)
+/* The rows of the last `count` queries, oldest first. */
+typedef struct {
+    PGresult **rows;
+    size_t count;
+} Answers;
+
+static void keep_answer(const Libpq *pq, Answers answers, PGresult *rows)
+{
+    pq->PQclear(answers.rows[0]);
+    for (size_t i = 1; i < answers.count; i++)
+        answers.rows[i - 1] = answers.rows[i];
+    answers.rows[answers.count - 1] = rows;
+}
+
+/* Takes the answer to command number `index`. Returns false at the pipeline's end. */
+static bool take_result(Link *link, guint *index, Answers answers)
 {
     const Libpq *pq = &link->pq;
     PGresult *result = pq->PQgetResult(link->connection);
@@ -216,18 +230,17 @@ static bool take_result(Link *link, guint *index, PGresult **last)
         return pq->PQstatus(link->connection) == CONNECTION_OK || lose_connection(link);
     }
     ExecStatusType status = pq->PQresultStatus(result);
-    if (status == PGRES_PIPELINE_SYNC) {
-        pq->PQclear(result);
-        return false;
+    if (status == PGRES_TUPLES_OK) {
+        keep_answer(pq, answers, result);
+        return true;
     }
-    if (status != PGRES_COMMAND_OK && status != PGRES_TUPLES_OK) {
+    if (status != PGRES_COMMAND_OK && status != PGRES_PIPELINE_SYNC) {
         note_error(link, result);
         if (*index < link->awaited->len)
             g_hash_table_remove(link->prepared, link->awaited->pdata[*index]);
     }
-    pq->PQclear(*last);
-    *last = result;
-    return true;
+    pq->PQclear(result);
+    return status != PGRES_PIPELINE_SYNC;
 }
 
 static bool take_notices(Link *link)
@@ -240,29 +253,32 @@ static bool take_notices(Link *link)
     return from_others;
 }
 
-PGresult *link_wait(Link *link)
+void link_wait_for_rows(Link *link, PGresult **rows, size_t count)
 {
+    for (size_t i = 0; i < count; i++)
+        rows[i] = NULL;
     if (!link->connection || (!link->pq.PQpipelineSync(link->connection) && !lose_connection(link)))
-        return NULL;
-    PGresult *last = NULL;
+        return;
     guint index = 0;
-    while (await_result(link) && take_result(link, &index, &last))
+    while (await_result(link) && take_result(link, &index, (Answers){rows, count}))
         continue;
     forget_awaited(link);
     if (link->connection && take_notices(link) && link->bell)
         bell_ring(link->bell);
     if (!link->db->failure)
-        return last;
-    link->pq.PQclear(last);
+        return;
+    for (size_t i = 0; i < count; i++)
+        link->pq.PQclear(g_steal_pointer(&rows[i]));
     /* The server has become a standby; the URL may lead to the new primary. */
     if (g_str_equal(link->sqlstate, SQLSTATE_READ_ONLY))
         hang_up(link);
-    return NULL;
 }
 
 bool link_settle(Link *link)
 {
-    link->pq.PQclear(link_wait(link));
+    PGresult *rows;
+    link_wait_for_rows(link, &rows, 1);
+    link->pq.PQclear(rows);
     return !link->db->failure;
 }
 
@@ -314,7 +330,8 @@ static void check_encoding(Link *link)
 static void detect_pooler(Link *link)
 {
     link_send_once(link, "SELECT pg_backend_pid()");
-    PGresult *result = link_wait(link);
+    PGresult *result;
+    link_wait_for_rows(link, &result, 1);
     link->is_direct = result && g_ascii_strtoll(link->pq.PQgetvalue(result, 0, 0), NULL, 10) ==
                                     link->pq.PQbackendPID(link->connection);
     link->pq.PQclear(result);

@@ -47,8 +47,9 @@ void link_send_once(Link *link, const char *sql);
 /* Lets the server begin on what was sent, which libpq would hold back. It does not wait. */
 void link_flush(Link *link);
 
-/* Waits for the answers to all that was sent. Returns the last one, or NULL after a failure. */
-PGresult *link_wait(Link *link);
+/* Waits for the answers to all that was sent, and keeps those of the last `count` queries, of which
+ * there is at least one. After a failure they are NULL. */
+void link_wait_for_rows(Link *link, PGresult **rows, size_t count);
 
 /* The same, where only success matters. */
 bool link_settle(Link *link);

@@ -15,9 +15,16 @@
     " FROM found WHERE name IS NOT NULL)"                                                          \
     " SELECT name FROM found WHERE name IS NOT NULL"
 
+static const char LANES[] = SELECT_DISTINCT("lane", "ready");
+
+void store_queue_foresee_lanes(Db *db)
+{
+    db_foresee(db, LANES, DB_NO_ARGS);
+}
+
 char **store_queue_lanes(Db *db)
 {
-    return db_query_texts(db, SELECT_DISTINCT("lane", "ready"), DB_NO_ARGS);
+    return db_query_texts(db, LANES, DB_NO_ARGS);
 }
 
 void candidate_free(Candidate *candidate)
@@ -95,9 +102,16 @@ static GPtrArray *select_claims(Db *db, const char *sql, DbArguments arguments)
     return claims;
 }
 
+static const char ALL_CLAIMS[] = SELECT_CLAIMS " ORDER BY id";
+
+void store_queue_foresee_claims(Db *db)
+{
+    db_foresee(db, ALL_CLAIMS, DB_NO_ARGS);
+}
+
 GPtrArray *store_queue_claims(Db *db)
 {
-    return select_claims(db, SELECT_CLAIMS " ORDER BY id", DB_NO_ARGS);
+    return select_claims(db, ALL_CLAIMS, DB_NO_ARGS);
 }
 
 GPtrArray *store_queue_claims_of_node(Db *db, const char *node)
@@ -186,14 +200,19 @@ QueueCounts store_queue_count(Db *db)
     return counts;
 }
 
+static const char NEXT_EVENTS[] = "SELECT coalesce((SELECT min(next_due_at) FROM job), $1),"
+                                  " coalesce((SELECT min(wake_at) FROM run WHERE wake_at > 0), $1),"
+                                  " coalesce((SELECT min(look_at) FROM expectation), $1)";
+
+void store_queue_foresee_next_events(Db *db)
+{
+    db_foresee(db, NEXT_EVENTS, DB_ARGS(DB_INT(DULY_NEVER)));
+}
+
 NextEvents store_queue_next_events(Db *db)
 {
     NextEvents next = {DULY_NEVER, DULY_NEVER, DULY_NEVER};
-    db_query(db,
-             "SELECT coalesce((SELECT min(next_due_at) FROM job), $1),"
-             " coalesce((SELECT min(wake_at) FROM run WHERE wake_at > 0), $1),"
-             " coalesce((SELECT min(look_at) FROM expectation), $1)",
-             DB_ARGS(DB_INT(DULY_NEVER)));
+    db_query(db, NEXT_EVENTS, DB_ARGS(DB_INT(DULY_NEVER)));
     while (db_next_row(db))
         next = (NextEvents){db_integer(db, 0), db_integer(db, 1), db_integer(db, 2)};
     return next;

@@ -6,6 +6,7 @@
 
 /* The lanes that have a ready run. */
 char **store_queue_lanes(Db *db);
+void store_queue_foresee_lanes(Db *db);
 
 /* A ready run, with what deciding on it needs. */
 typedef struct {
@@ -32,6 +33,7 @@ typedef struct {
 } Claim;
 
 GPtrArray *store_queue_claims(Db *db);
+void store_queue_foresee_claims(Db *db);
 GPtrArray *store_queue_claims_of_node(Db *db, const char *node);
 int64_t store_queue_count_claims(Db *db, int64_t first_run_id);
 void store_queue_suspect(Db *db, int64_t run_id, DulyTime now);
@@ -65,6 +67,7 @@ typedef struct {
 } NextEvents;
 
 NextEvents store_queue_next_events(Db *db);
+void store_queue_foresee_next_events(Db *db);
 
 /* Up to `limit` of the jobs that have a run waiting behind another. */
 char **store_queue_jobs_behind(Db *db, int64_t limit);

@@ -2,22 +2,30 @@
 
 #include "store/schema.h"
 
+static const char HEAD[] =
+    "SELECT generation, last_run_id, last_ticket, clock_at, paused_until, version,"
+    " (SELECT min(id) FROM inbox), (SELECT max(id) FROM trouble),"
+    " coalesce((SELECT min(send_at) FROM recipient), $1),"
+    " (SELECT min(job) FROM run WHERE stage = 'behind_run'),"
+    " coalesce((SELECT min(wake_at) FROM run WHERE wake_at > 0), $1) FROM duly_store";
+
+void store_head_foresee(Db *db)
+{
+    db_foresee(db, HEAD, DB_ARGS(DB_INT(DULY_NEVER)));
+}
+
 StoreHead store_head_read(Db *db)
 {
     StoreHead head = {0};
     int64_t version = 0;
-    db_query(db,
-             "SELECT generation, last_run_id, last_ticket, clock_at, paused_until, version,"
-             " (SELECT min(id) FROM inbox), (SELECT max(id) FROM trouble),"
-             " coalesce((SELECT min(send_at) FROM recipient), $1),"
-             " (SELECT min(job) FROM run WHERE stage = 'behind_run') FROM duly_store",
-             DB_ARGS(DB_INT(DULY_NEVER)));
+    db_query(db, HEAD, DB_ARGS(DB_INT(DULY_NEVER)));
     while (db_next_row(db)) {
         head = (StoreHead){db_integer(db, 0), db_integer(db, 1), db_integer(db, 2),
                            db_integer(db, 3), db_integer(db, 4), db_integer(db, 6) != 0};
         head.last_trouble_id = db_integer(db, 7);
         head.notices_at = db_integer(db, 8);
         head.has_runs_behind = db_text(db, 9);
+        head.wake_at = db_integer(db, 10);
         version = db_integer(db, 5);
     }
     schema_check_version(db, version);
