@@ -12,6 +12,9 @@
 #define MAX_PENDING_BYTES ((size_t)8 * 1024 * 1024)
 #define MAX_UNUSABLE_NAMED 100
 
+/* Lines that follow each other closely share a write, and the waking of the writer. */
+#define GATHERING_US (5 * DULY_MILLISECOND)
+
 /* At the end, a reader that takes nothing for this long is given up on. */
 #define LAST_WORDS_PATIENCE_MS 2000
 
@@ -47,6 +50,14 @@ static void write_out(Journal *journal, const GString *text)
     }
 }
 
+static void await_more_lines(Journal *journal)
+{
+    int64_t until_us = g_get_monotonic_time() + GATHERING_US;
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&journal->mutex);
+    while (!journal->is_closing && g_cond_wait_until(&journal->has_news, &journal->mutex, until_us))
+        continue;
+}
+
 static void *keep_writing(void *context)
 {
     Journal *journal = context;
@@ -59,6 +70,7 @@ static void *keep_writing(void *context)
         if (!text)
             return NULL;
         write_out(journal, text);
+        await_more_lines(journal);
     }
 }
 
@@ -105,8 +117,10 @@ static void add_line(Journal *journal, bool is_trouble, const char *text, const 
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&journal->mutex);
     if (!journal->writer)
         journal->writer = g_thread_new("journal", keep_writing, journal);
-    if (!journal->pending)
+    if (!journal->pending) {
         journal->pending = g_string_new(NULL);
+        g_cond_signal(&journal->has_news);
+    }
     if (journal->pending->len > MAX_PENDING_BYTES) {
         journal->dropped++;
         return;
@@ -119,7 +133,6 @@ static void add_line(Journal *journal, bool is_trouble, const char *text, const 
         journal->dropped = 0;
     }
     g_string_append(journal->pending, line);
-    g_cond_signal(&journal->has_news);
 }
 
 void journal_say(Journal *journal, const char *format, ...)
