@@ -16,6 +16,8 @@
 #define LOG_PAGES_WHEN_QUIET 256
 #define LOG_PAGES_AT_MOST 3900
 
+#define PAGES_COPIED_AT_ONCE 4096
+
 typedef struct {
     Db db;
     sqlite3 *connection;
@@ -313,6 +315,16 @@ static char *name_holder(Db *db)
     return g_strv_length(parts) > 1 ? g_strconcat("pid ", parts[1], NULL) : NULL;
 }
 
+/* Left in the host's cache, a large copy would push out what jobs and the store itself need. */
+static int copy_past_the_cache(sqlite3_backup *backup, const char *path)
+{
+    int result, descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    while ((result = sqlite3_backup_step(backup, PAGES_COPIED_AT_ONCE)) == SQLITE_OK)
+        posix_fadvise(descriptor, 0, 0, POSIX_FADV_DONTNEED);
+    close(descriptor);
+    return result;
+}
+
 /* The copy needs no journal, since it is not used unless it is whole. It would inherit WAL mode. */
 static void copy_pages(Db *db, const char *path)
 {
@@ -322,7 +334,7 @@ static void copy_pages(Db *db, const char *path)
     if (sqlite3_open_v2(path, &copy, SQLITE_OPEN_READWRITE, NULL) == SQLITE_OK &&
         sqlite3_exec(copy, no_journal, NULL, NULL, NULL) == SQLITE_OK)
         backup = sqlite3_backup_init(copy, "main", ((Sqlite *)db)->connection, "main");
-    int result = backup ? sqlite3_backup_step(backup, -1) : sqlite3_errcode(copy);
+    int result = backup ? copy_past_the_cache(backup, path) : sqlite3_errcode(copy);
     sqlite3_backup_finish(backup);
     if (result == SQLITE_DONE)
         result = sqlite3_exec(copy, "SELECT 1 FROM duly_store; PRAGMA journal_mode = DELETE", NULL,
