@@ -126,8 +126,9 @@ static void write_batch(FileWriter *writer)
     g_autofree char *batch =
         writer->is_json ? json_dumps(writer->batch, JSON_INDENT(2) | JSON_REAL_PRECISION(12))
                         : yaml_from_json(writer->batch);
-    if (g_str_has_suffix(text->str, forms[writer->is_json].closing)) {
-        g_string_truncate(text, text->len - strlen(forms[writer->is_json].closing));
+    size_t closing_at = text->len - MIN(text->len, strlen(forms[writer->is_json].closing));
+    if (g_str_equal(text->str + closing_at, forms[writer->is_json].closing)) {
+        g_string_truncate(text, closing_at);
         g_string_append(text, forms[writer->is_json].joint);
     }
     g_string_append(text, batch + (text->len ? strlen(forms[writer->is_json].opening) : 0));
