@@ -72,10 +72,23 @@ static void count_from_now(Turn *turn, JobRecord *record, void *context G_GNUC_U
     fire_job(turn, record);
 }
 
-void reschedule_all(Turn *turn, const char *declaration)
+void reschedule_for_declaration(Turn *turn, const char *name)
 {
-    g_autofree char *mark = declaration ? g_strconcat(MARK_NAMES, declaration, NULL) : NULL;
+    g_autofree char *mark = g_strconcat(MARK_NAMES, name, NULL);
     turn_for_each_job(turn, mark, count_from_now, NULL);
+    store_queue_reopen(turn->db, STAGE_CLOSED, NULL);
+}
+
+static void follow_store_zone(Turn *turn, JobRecord *record, void *context G_GNUC_UNUSED)
+{
+    g_autoptr(Job) job = turn_parse_job(turn, record, NULL);
+    if (!job || record->error || !json_member_text(job->definition, "timezone"))
+        count_from_now(turn, record, NULL);
+}
+
+void reschedule_for_store_zone(Turn *turn)
+{
+    turn_for_each_job(turn, NULL, follow_store_zone, NULL);
     store_queue_reopen(turn->db, STAGE_CLOSED, NULL);
 }
 
@@ -129,6 +142,7 @@ void reschedule_after_step_back(Turn *turn)
     turn_for_each_job(turn, NULL, rewind_job, NULL);
     store_expectations_rewind(turn->db, turn->now);
     store_queue_rewind(turn->db, step_us);
+    turn->head.wake_at = 0;
     store_notices_rewind(turn->db, step_us);
     store_queue_reopen(turn->db, STAGE_CLOSED, NULL);
     store_queue_reopen(turn->db, STAGE_PAUSED, NULL);

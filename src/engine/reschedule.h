@@ -13,9 +13,9 @@ void reschedule_job(Turn *turn, JobRecord *record, const Job *job, bool restart_
 /* Has the job's intervals count from now, whatever they counted from, and saves it. */
 void reschedule_from_now(Turn *turn, JobRecord *record, const Job *job);
 
-/* Does reschedule_job for every job, after a change of the store's zone or calendars.
- * With the name of a declaration, only the jobs that may use it. */
-void reschedule_all(Turn *turn, const char *declaration);
+/* Each does reschedule_job, after a change, for the jobs that may use what has changed. */
+void reschedule_for_declaration(Turn *turn, const char *name);
+void reschedule_for_store_zone(Turn *turn);
 
 /* Does so if the clock has stepped far back since the store was last written. */
 void reschedule_after_step_back(Turn *turn);

@@ -56,7 +56,7 @@ json_t *config_set(const Request *request, GError **error)
         store_recipients_retry(turn->db, turn->now);
     turn_reload_catalog(turn);
     if (moves_due_times)
-        reschedule_all(turn, NULL);
+        reschedule_for_store_zone(turn);
     return config_list(request, error);
 }
 

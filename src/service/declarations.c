@@ -156,7 +156,7 @@ static void put(Turn *turn, const Entry *entry, const json_t *value, const char 
     audit_note(turn, action, NULL, json_pack("{so}", declaration->noun, json_text(entry->name)));
     turn_reload_catalog(turn);
     if (moves_due_times)
-        reschedule_all(turn, entry->name);
+        reschedule_for_declaration(turn, entry->name);
 }
 
 static json_t *save(const Request *request, Entry *entry, const char *action, GError **error)

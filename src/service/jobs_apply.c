@@ -89,7 +89,7 @@ static void put_declarations(Applying *applying, const json_t *file)
     if (json_array_size(applying->changes) > known_changes)
         turn_reload_catalog(applying->edit.turn);
     for (guint i = 0; i < moving->len; i++)
-        reschedule_all(applying->edit.turn, moving->pdata[i]);
+        reschedule_for_declaration(applying->edit.turn, moving->pdata[i]);
 }
 
 /* Outside a dry run, it only matters whether there was a job. */
