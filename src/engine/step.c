@@ -279,7 +279,8 @@ int64_t step_renewal_period_us(const Engine *engine)
     return period_us;
 }
 
-/* A turn that commits anyway renews for free. */
+/* A turn that commits anyway renews for free. One that prepares a crowd renews too: a commit shows
+ * what other processes have left for the store to tidy, which would else happen amid the burst. */
 static void renew(Engine *engine, Step *step)
 {
     int64_t period_us = step_renewal_period_us(engine);
@@ -287,8 +288,8 @@ static void renew(Engine *engine, Step *step)
     Db *db = step->turn.db;
     bool has_news = engine->announced_drain != engine->options.process.draining ||
                     engine->announced_lack_of_key != engine->options.process.lacks_key;
-    bool is_due =
-        has_news || age_us >= period_us / 10 * 9 || (db->wrote && age_us >= SHORTEST_RENEWAL_US);
+    bool is_due = has_news || age_us >= period_us / 10 * 9 ||
+                  ((db->wrote || engine->crowd.jobs) && age_us >= SHORTEST_RENEWAL_US);
     bool is_idle = !has_news && !db->wrote && g_hash_table_size(engine->calls) == 0;
     if (is_due && !step->renewed && is_idle && db->driver->can_skip_flush)
         step->renews_afterwards = true;
