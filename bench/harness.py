@@ -17,7 +17,8 @@ sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))
 import postgres_server  # noqa: E402
 
 # Durability is PostgreSQL's default.
-POSTGRES_SETTINGS = ("shared_buffers=512MB", "max_wal_size=4GB")
+POSTGRES_SETTINGS = ("shared_buffers=512MB", "min_wal_size=1GB", "max_wal_size=4GB")
+RUNS_PER_LOG_FILE = 2500
 
 # No failure in a benchmark may mail whoever runs it.
 os.environ["DULY_SENDMAIL"] = ""
@@ -34,10 +35,18 @@ def new_database(server=None):
     return server.url(server.new_database())
 
 
+def make_log_files(server, runs):
+    """A server that has been at work reuses its log's files. A new one would stop to make each."""
+    next_file = "SELECT pg_logical_emit_message(false, '', ''), pg_switch_wal()"
+    postgres_server.sql(server.url("postgres"), *[next_file] * (runs // RUNS_PER_LOG_FILE),
+                        "CHECKPOINT")
+
+
 class Store:
     def __init__(self, build_dir, folder, url):
         self.folder = Path(folder)
         self.path = self.folder / "duly.db"
+        self.sqlite = ["sqlite3", "-cmd", ".timeout 60000", self.path]
         self.url = url
         self.location = url or str(self.path)
         self.command = [str(Path(build_dir).resolve() / "duly"), "--store", self.location]
@@ -47,8 +56,12 @@ class Store:
         if self.url:
             return postgres_server.sql(self.url, "SET search_path = duly", *statements,
                                        timeout_s=None)
-        return output_of(["sqlite3", "-cmd", ".timeout 60000", self.path,
-                          "PRAGMA cache_size = -1000000", *statements]).strip()
+        return output_of([*self.sqlite, "PRAGMA cache_size = -1000000", *statements]).strip()
+
+    def sql_client(self):
+        """Stays connected, so that asking takes no time worth counting."""
+        return running(postgres_server.psql(self.url + "?options=--search_path%3Dduly") if self.url
+                       else self.sqlite, stdin=subprocess.PIPE)
 
     def run(self, *arguments):
         return output_of([*self.command, *arguments])

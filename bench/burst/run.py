@@ -5,13 +5,11 @@ due time.
 """
 
 import statistics
-import subprocess
 import time
 
 from application import application, handler_job
 from disks import slow_disk
-from harness import (daily_at, fresh_store, new_database, numbers_from, postgres_server, running,
-                     wait_for)
+from harness import daily_at, fresh_store, make_log_files, new_database, numbers_from, wait_for
 from history import add_history
 from peers import commands
 
@@ -24,13 +22,6 @@ def has_stored_all(client):
     print("SELECT count(*) FROM (SELECT 1 FROM run WHERE finished_at = 0 LIMIT 1) AS live;",
           file=client.stdin, flush=True)
     return int(client.stdout.readline()) == 0
-
-
-def sql_client(store):
-    """Stays connected, so that asking takes no time worth counting."""
-    command = (postgres_server.psql(store.url + "?options=--search_path%3Dduly") if store.url
-               else ["sqlite3", "-cmd", ".timeout 60000", store.path])
-    return running(command, stdin=subprocess.PIPE)
 
 
 def time_round(store, host, client, disk, jobs_at):
@@ -54,7 +45,7 @@ def time_duly(build_dir, url, disk, count, rounds, past_runs, distinct):
         if past_runs:
             add_history(store, count, past_runs)
         with application(build_dir, store, count, disk.environment) as host, \
-                sql_client(store) as client:
+                store.sql_client() as client:
             seconds, flushes = zip(*(time_round(store, host, client, disk, jobs_at)
                                      for _ in range(rounds)))
         succeeded = store.sql(f"SELECT count(*) FROM run WHERE id > {past_runs}"
@@ -83,6 +74,7 @@ def time_peers(build_dir, server, disk, count, rounds):
 def measure(build_dir, count=10000, rounds=5, peers=1, flush_ms=0, past_runs=0, distinct=0):
     """With `distinct`, no two jobs have the same arguments."""
     with slow_disk(build_dir, flush_ms) as disk, disk.postgres() as server:
+        make_log_files(server, count * (rounds + 2 * peers + 1))
         figures = {name: time_duly(build_dir, url, disk, count, rounds, past_runs, distinct)
                    for name, url in (("sqlite", None), ("postgres", new_database(server)))}
         return figures | (time_peers(build_dir, server, disk, count, rounds) if peers else {})

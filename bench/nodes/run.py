@@ -1,7 +1,6 @@
 """1, 2 and 4 nodes on one PostgreSQL: a burst, a steady load, and what each run asks of the server.
 
-The counts are pg_stat_statements'. A node waits for the answer to each query and each commit, and
-sends all else ahead, so those are its round trips. `spread` is each node's percentage of the runs.
+The counts are pg_stat_statements'. `spread` is each node's percentage of the runs.
 """
 
 import contextlib
@@ -9,20 +8,18 @@ import os
 import time
 
 from application import application, handler_job
-from harness import (POSTGRES_SETTINGS, daily_at, fresh_store, new_database, postgres_server,
-                     wait_for)
+from harness import (POSTGRES_SETTINGS, daily_at, fresh_store, make_log_files, new_database,
+                     postgres_server, wait_for)
 from steady import NEVER_PRINTS, await_runs, cpu_s, pace, steady_jobs, tally
 
 SMALL = {"fewest": 2, "most": 2, "count": 10, "rounds": 1, "rate": 5, "seconds": 1}
 COUNTING = ("shared_preload_libraries=pg_stat_statements",)
 
 # What one call of a statement adds to each count. The server does not count a prepared BEGIN or
-# COMMIT, so the query that reads the clock stands for them; it also ends the opening round trip.
+# COMMIT, so the query that reads the clock stands for them.
 OPENS_TURN = "query LIKE '%clock_timestamp()) *%'"
 WEIGHTS = {
     "statements": f"CASE WHEN {OPENS_TURN} THEN 3 ELSE 1 END",
-    "round_trips": f"CASE WHEN {OPENS_TURN} THEN 2 WHEN query ~ '^SELECT (set_config|pg_advisory)'"
-                   " THEN 0 WHEN query ~ '^(SELECT|WITH)' THEN 1 END",
     "commits": f"({OPENS_TURN})::int",
     "commits_that_wrote": "(query LIKE 'UPDATE duly_store %')::int",
     "executing_us": "(query NOT LIKE '%pg_advisory%')::int * mean_exec_time * 1000",
@@ -97,6 +94,7 @@ def measure(build_dir, fewest=1, most=4, count=10000, rounds=3, rate=2000, secon
     figures = {}
     with contextlib.closing(postgres_server.Server(POSTGRES_SETTINGS + COUNTING)) as server:
         for size in (size for size in (1, 2, 4, 8, 16) if fewest <= size <= most):
+            make_log_files(server, count * rounds + rate * seconds)
             with cluster_of(build_dir, server, size, top) as cluster:
                 bursts = sorted((cluster.burst(count, count // 4000) for _ in range(rounds)),
                                 key=lambda burst: burst["s"])
