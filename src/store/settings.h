@@ -17,7 +17,7 @@ typedef struct {
     bool has_runs_behind; /* STAGE_BEHIND_RUN */
     int64_t last_trouble_id;
     DulyTime notices_at; /* when a notice is next to be sent, or DULY_NEVER */
-    DulyTime wake_at;    /* when the first of the runs that waited for a time may go on, likewise */
+    DulyTime wake_at;    /* no run that was waiting for a time may go on before this */
 } StoreHead;
 
 void store_head_foresee(Db *db);

@@ -57,6 +57,67 @@ static void a_slow_writer_that_keeps_going_is_waited_for(Rig *rig)
     g_thread_join(thread);
 }
 
+static const char COUNT_RUNS[] = "SELECT count(*) FROM run";
+static const char ASKED_AT[] =
+    "SELECT (extract(epoch FROM clock_timestamp()) * 1000000)::bigint + $1";
+
+static void a_foreseen_query_is_answered_with_the_one_before_it(Rig *rig)
+{
+    db_foresee(rig->db, ASKED_AT, DB_ARGS(DB_INT(0)));
+    begin(rig->db, DB_WRITE);
+    DulyTime between = g_get_real_time();
+    g_assert_cmpint(db_query_integer(rig->db, ASKED_AT, DB_ARGS(DB_INT(0)), DULY_NEVER), <=,
+                    between);
+    g_assert_cmpint(db_query_integer(rig->db, ASKED_AT, DB_ARGS(DB_INT(0)), 0), >, between);
+
+    db_foresee(rig->db, ASKED_AT, DB_ARGS(DB_INT(0)));
+    db_query_integer(rig->db, COUNT_RUNS, DB_NO_ARGS, 0);
+    g_assert_cmpint(db_query_integer(rig->db, ASKED_AT, DB_ARGS(DB_INT(-between)), 0), <, DULY_DAY);
+    commit(rig->db);
+}
+
+static void a_foreseen_answer_does_not_outlive_a_write_or_its_transaction(Rig *rig)
+{
+    db_foresee(rig->db, COUNT_RUNS, DB_NO_ARGS);
+    begin(rig->db, DB_WRITE);
+    add_run(rig->db, 1, "a", STAGE_READY);
+    g_assert_cmpint(db_query_integer(rig->db, COUNT_RUNS, DB_NO_ARGS, -1), ==, 1);
+    commit(rig->db);
+
+    db_foresee(rig->db, COUNT_RUNS, DB_NO_ARGS);
+    begin(rig->db, DB_WRITE);
+    db_execute(rig->db, "DELETE FROM run", DB_NO_ARGS);
+    g_assert_cmpint(db_query_integer(rig->db, COUNT_RUNS, DB_NO_ARGS, -1), ==, 0);
+    db_foresee(rig->db, COUNT_RUNS, DB_NO_ARGS);
+    db_query_integer(rig->db, "SELECT 1", DB_NO_ARGS, 0);
+    db_rollback(rig->db);
+
+    begin(rig->db, DB_READ);
+    g_assert_cmpint(db_query_integer(rig->db, COUNT_RUNS, DB_NO_ARGS, -1), ==, 1);
+    commit(rig->db);
+}
+
+static void *foresee_and_count(void *db)
+{
+    db_foresee(db, COUNT_RUNS, DB_NO_ARGS);
+    begin(db, DB_WRITE);
+    int64_t count = db_query_integer(db, COUNT_RUNS, DB_NO_ARGS, -1);
+    commit(db);
+    return GINT_TO_POINTER(count);
+}
+
+static void a_query_foreseen_before_a_wait_sees_what_the_holder_wrote(Rig *rig)
+{
+    g_autoptr(Db) waiter = rig_open(rig);
+    begin(rig->db, DB_WRITE);
+    GThread *thread = g_thread_new(NULL, foresee_and_count, waiter);
+    add_run(rig->db, 1, "a", STAGE_READY);
+    /* Longer than a waiter's first try for the lock. */
+    g_usleep(400 * DULY_MILLISECOND);
+    commit(rig->db);
+    g_assert_cmpint(GPOINTER_TO_INT(g_thread_join(thread)), ==, 1);
+}
+
 static void a_cancelled_statement_gets_longer_the_next_time(Rig *rig)
 {
     static const char slow[] = "SELECT pg_sleep(2.2)";
@@ -140,6 +201,9 @@ int main(int argc, char **argv)
     ADD_POSTGRES_TEST(a_writer_frozen_between_statements_is_ended);
     ADD_POSTGRES_TEST(a_writer_frozen_in_a_pipeline_is_ended);
     ADD_POSTGRES_TEST(a_slow_writer_that_keeps_going_is_waited_for);
+    ADD_POSTGRES_TEST(a_foreseen_query_is_answered_with_the_one_before_it);
+    ADD_POSTGRES_TEST(a_foreseen_answer_does_not_outlive_a_write_or_its_transaction);
+    ADD_POSTGRES_TEST(a_query_foreseen_before_a_wait_sees_what_the_holder_wrote);
     ADD_POSTGRES_TEST(a_cancelled_statement_gets_longer_the_next_time);
     ADD_POSTGRES_TEST(an_upgrade_may_take_longer_than_any_other_statement);
     ADD_POSTGRES_TEST(a_watcher_goes_on_after_losing_its_connection);
