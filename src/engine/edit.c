@@ -7,6 +7,7 @@
 #include "engine/fire.h"
 #include "engine/followers.h"
 #include "engine/reschedule.h"
+#include "store/job_texts.h"
 #include "store/marks.h"
 #include "store/notices.h"
 #include "store/queue.h"
@@ -164,6 +165,7 @@ static void define(Edit *edit, JobRecord *record, const Job *job, const char *de
     record->at_boot = timetable_traits(job->timetable) & SCHEDULE_AT_BOOT;
     reschedule_job(turn, record, job, is_new || member_differs(old, job, "schedule"));
     store_jobs_put(turn->db, record);
+    store_job_texts_put(turn->db, record, job->definition);
     edit_mark_again(turn, record, marks, job->definition);
     put_followers(edit, job, is_new);
     expectations_note_job(turn, job, is_new);
@@ -221,6 +223,7 @@ void edit_remove_job(Edit *edit, JobRecord *record)
     fire_what_is_owed(turn, record);
     audit_note_definition(turn, record->name, record->definition_id, 0);
     store_jobs_remove(turn->db, record->name);
+    store_job_texts_remove(turn->db, record->name);
     g_autoptr(GPtrArray) marks = marks_of_job(record, NULL);
     store_marks_replace(turn->db, record->name, marks, NULL);
     store_troubles_remove(turn->db, record->name);

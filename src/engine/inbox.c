@@ -6,6 +6,7 @@
 #include "engine/enqueue.h"
 #include "engine/fire.h"
 #include "store/inbox.h"
+#include "store/job_texts.h"
 #include "store/marks.h"
 
 /* Puts a job on record that never runs, to show `reason`, until it is put or removed again. */
@@ -28,6 +29,7 @@ static void refuse(Edit *edit, JobRecord *record, Refusal refusal, const char *d
     record->at_boot = false;
     record->next_due_at = DULY_NEVER;
     store_jobs_put(turn->db, record);
+    store_job_texts_put(turn->db, record, NULL);
     edit_mark_again(turn, record, marks, NULL);
 }
 

@@ -1,11 +1,9 @@
 /* Listing and showing jobs. */
 #include "base/text.h"
+#include "service/finder.h"
 #include "service/views.h"
 #include "store/job_search.h"
 #include "store/runs.h"
-
-/* Jobs that come near a search and do not match it. So many end a page, however short it is. */
-#define PAGE_MAX_NEAR_MISSES 5000
 
 #define SEARCH_MAX_BYTES 200
 #define MAX_TAGS 200
@@ -15,29 +13,6 @@
 #define RECENT_MAX_JOBS 100
 
 typedef json_t *JobView(const Request *request, const JobRecord *record);
-
-static bool contains(const char *text, const char *folded_part)
-{
-    g_autofree char *folded = text ? g_utf8_casefold(text, -1) : NULL;
-    return folded && strstr(folded, folded_part);
-}
-
-/* Only what every role may see is searched. */
-static bool has_text(const char *name, const json_t *definition, const char *text)
-{
-    g_autofree char *part = g_utf8_casefold(text, -1);
-    const json_t *tags = json_object_get(definition, "tags");
-    for (size_t i = 0; i < json_array_size(tags); i++)
-        if (contains(json_string_value(json_array_get(tags, i)), part))
-            return true;
-    return contains(name, part) || contains(json_member_text(definition, "description"), part);
-}
-
-static bool matches(const JobSearch *search, const JobRecord *record)
-{
-    g_autoptr(json_t) definition = search->text ? view_definition(record) : NULL;
-    return !search->text || has_text(record->name, definition, search->text);
-}
 
 static bool read_search(const Request *request, JobSearch *search, GError **error)
 {
@@ -53,63 +28,39 @@ static bool read_search(const Request *request, JobSearch *search, GError **erro
            error_set(error, DULY_ERROR_INVALID, "a search has at most %d bytes", SEARCH_MAX_BYTES);
 }
 
-typedef struct {
-    json_t *items;
-    size_t limit, near_misses;
-    char *last_seen;
-} JobPage;
-
-static bool is_complete(const JobPage *page)
-{
-    return json_array_size(page->items) == page->limit || page->near_misses == PAGE_MAX_NEAR_MISSES;
-}
-
-/* Goes through the next candidates, and returns whether more follow those that it has seen. */
-static bool extend(const Request *request, const JobSearch *search, JobView *view, JobPage *page)
-{
-    Db *db = request->turn->db;
-    size_t wanted = page->limit + page->near_misses;
-    g_auto(GStrv) names = store_job_search(db, search, page->last_seen, (int64_t)wanted + 1);
-    size_t count = g_strv_length(names), seen = 0;
-    g_autoptr(GHashTable) records = NULL;
-    for (; seen < MIN(count, wanted) && !is_complete(page); seen++) {
-        if (seen % JOBS_FOUND_AT_ONCE == 0) {
-            g_clear_pointer(&records, g_hash_table_unref);
-            records = store_jobs_find_many(db, (const char **)names + seen, count - seen);
-        }
-        const JobRecord *record = g_hash_table_lookup(records, names[seen]);
-        if (record && matches(search, record))
-            json_array_append_new(page->items, view(request, record));
-        else
-            page->near_misses++;
-        run_set_text(&page->last_seen, names[seen]);
-    }
-    return seen < count;
-}
-
-static json_t *page_of_jobs(const Request *request, JobView *view, int64_t limit, GError **error)
+json_t *request_job_names(const Request *request, int64_t limit, GError **error)
 {
     JobSearch search;
     if (!read_search(request, &search, error))
         return NULL;
     const char *after = json_member_text(request->input, "after");
-    JobPage page = {json_array(), limit, .last_seen = g_strdup(after ? after : "")};
-    bool has_more = true;
-    while (has_more && !is_complete(&page))
-        has_more = extend(request, &search, view, &page);
-    g_autofree char *last_seen = page.last_seen;
-    return json_pack("{so so}", "items", page.items, "next",
-                     json_text(has_more ? last_seen : NULL));
+    g_auto(GStrv) names =
+        store_job_search(request->turn->db, &search, after ? after : "", limit + 1);
+    json_t *items = json_array();
+    int64_t count = 0;
+    for (; count < limit && names[count]; count++)
+        json_array_append_new(items, json_text(names[count]));
+    return json_pack("{so so}", "items", items, "next",
+                     json_text(count > 0 && names[count] ? names[count - 1] : NULL));
 }
 
-static json_t *view_name(const Request *request G_GNUC_UNUSED, const JobRecord *record)
+static json_t *page_of_jobs(const Request *request, JobView *view, int64_t limit, GError **error)
 {
-    return json_text(record->name);
-}
-
-json_t *request_job_names(const Request *request, int64_t limit, GError **error)
-{
-    return page_of_jobs(request, view_name, limit, error);
+    json_t *page = request_job_names(request, limit, error);
+    if (!page)
+        return NULL;
+    const json_t *names = json_object_get(page, "items");
+    g_auto(Finder) finder = finder_start(request->turn);
+    for (size_t i = 0; i < json_array_size(names); i++)
+        g_ptr_array_add(finder.names, (char *)json_string_value(json_array_get(names, i)));
+    json_t *items = json_array();
+    for (size_t i = 0; i < json_array_size(names); i++) {
+        g_autoptr(JobRecord) record = finder_next(&finder);
+        if (record)
+            json_array_append_new(items, view(request, record));
+    }
+    json_object_set_new(page, "items", items);
+    return page;
 }
 
 static json_t *view_job_with_recent_runs(const Request *request, const JobRecord *record)

@@ -101,7 +101,8 @@ static void set_default(json_t *view, const char *key, json_t *value)
 }
 
 /* Only an admin sees what a job does and whom it tells, since passwords get written there. */
-static json_t *view_permitted_definition(const Request *request, const JobRecord *record)
+static json_t *view_permitted_definition(const Request *request, const JobRecord *record,
+                                         const Job *job)
 {
     static const char *const harmless_keys[] = {
         "description", "tags",       "owner",   "enabled",  "timezone", "dialect",
@@ -109,8 +110,12 @@ static json_t *view_permitted_definition(const Request *request, const JobRecord
         "catch_up",    "after",      "timeout", "retry",    "chunk",    "overlap",
         "locks",       "max_queued", "group",   "priority", "hosts",    "run_on",
         "lease",       "executor",   "expect",  "keep",     NULL};
-    json_t *definition = view_definition(record), *value;
-    if (record->definition && strstr(record->definition, "://"))
+    bool has_url = record->definition && strstr(record->definition, "://");
+    /* The job's own values are shared, so they will do only where nothing is masked. */
+    json_t *definition = job && !has_url ? json_copy(job->definition) : view_definition(record),
+           *value;
+    set(definition, "enabled", json_boolean(record->enabled));
+    if (has_url)
         mask_url_passwords_in_place(definition);
     set(definition, "kind", json_text(definition_kind(definition)));
     const char *key;
@@ -137,7 +142,7 @@ json_t *view_job(const Request *request, const JobRecord *record)
     const char *problem = record->error ? record->error : error ? error->message : NULL;
 
     json_t *view = json_pack("{so}", "name", json_text(record->name));
-    json_object_update_new(view, view_permitted_definition(request, record));
+    json_object_update_new(view, view_permitted_definition(request, record, job));
     set_default(view, "schedule", json_null());
     set_default(view, "timezone", json_string(turn->catalog->settings.timezone));
     set_default(view, "owner", json_text(record->creator));

@@ -1,34 +1,23 @@
 #include "store/job_search.h"
 
+#include "store/job_texts.h"
 #include "store/marks.h"
 
 const char *const JOB_STANDING_NAMES[] = {"on", "off", "paused", "failing", NULL};
-
-#define BODY "(SELECT body FROM definition WHERE definition.id = job.definition_id)"
 
 /* `last_fell_short` spares looking up the last run of every job. */
 #define IS_FAILING                                                                                 \
     "last_fell_short = 1 AND enabled = 1 AND (SELECT state FROM run WHERE run.id = last_run_id)"   \
     " IN ('failed', 'timed_out', 'finished_with_errors')"
 
-/* A pattern for LIKE that finds the text within JSON. The databases lower only ASCII, and JSON
- * escapes some of that, so all but the plainest characters become wildcards. */
-static char *pattern_near(const char *text)
-{
-    GString *pattern = g_string_new("%");
-    for (; text && *text; text++)
-        if (g_ascii_isalnum(*text) || strchr("-_. ", *text))
-            g_string_append_c(pattern, g_ascii_tolower(*text));
-        else if (pattern->str[pattern->len - 1] != '%')
-            g_string_append_c(pattern, '%');
-    return g_string_free(g_string_append_c(pattern, '%'), FALSE);
-}
-
-#define MATCHING                                                                                   \
+#define HAS_STANDING                                                                               \
     " AND " OF_USERS " AND ($2 = '' OR ($2 = 'on' AND enabled = 1 AND paused_until <= $3)"         \
     " OR ($2 = 'off' AND enabled = 0) OR ($2 = 'paused' AND paused_until > $3)"                    \
-    " OR ($2 = 'failing' AND " IS_FAILING "))"                                                     \
-    " AND ($4 = '' OR lower(name) LIKE $4 OR lower(" BODY ") LIKE $4)"
+    " OR ($2 = 'failing' AND " IS_FAILING "))"
+#define MATCHING                                                                                   \
+    HAS_STANDING                                                                                   \
+        " AND ($4 = '' OR (SELECT folded FROM job_text WHERE job_text.job = name)" JOB_TEXT_LIKE(  \
+            "$4") ")"
 #define AMONG(condition)                                                                           \
     "SELECT name FROM job WHERE " condition " AND name > $1" MATCHING " ORDER BY name LIMIT $6"
 
@@ -45,15 +34,27 @@ static const char BY_MARK[] =
     "SELECT job FROM job_mark WHERE mark = $5 AND job > $1"
     " AND (SELECT 1 FROM job WHERE name = job_mark.job" MATCHING ") = 1 ORDER BY job LIMIT $6";
 
+static const char BY_TEXT[] =
+    "SELECT job FROM job_text WHERE $5 = '' AND job > $1 AND folded" JOB_TEXT_LIKE(
+        "$4") " AND (SELECT 1 FROM job WHERE name = job_text.job" HAS_STANDING
+              ") = 1 ORDER BY job LIMIT $6";
+
+/* That which goes through the fewest jobs. */
+static const char *choose_query(const JobSearch *search, const char *tag)
+{
+    bool is_common = search->standing == STANDING_ANY || search->standing == STANDING_ON;
+    return tag ? BY_MARK : search->text && is_common ? BY_TEXT : BY_STANDING[search->standing];
+}
+
 static char **search_among(Db *db, const JobSearch *search, const char *tag, const char *after_name,
                            int64_t limit)
 {
-    g_autofree char *text = pattern_near(search->text);
+    g_autofree char *text = search->text ? job_texts_pattern(search->text) : NULL;
     g_autofree char *mark = tag ? g_strconcat(MARK_TAG, tag, NULL) : NULL;
     const char *standing = JOB_STANDING_NAMES[search->standing];
-    return db_query_texts(db, tag ? BY_MARK : BY_STANDING[search->standing],
+    return db_query_texts(db, choose_query(search, tag),
                           DB_ARGS(DB_TEXT(after_name), DB_TEXT(standing ? standing : ""),
-                                  DB_INT(search->now), DB_TEXT(search->text ? text : ""),
+                                  DB_INT(search->now), DB_TEXT(text ? text : ""),
                                   DB_TEXT(mark ? mark : ""), DB_INT(limit)));
 }
 

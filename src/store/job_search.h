@@ -23,8 +23,7 @@ typedef struct {
     const json_t *tags; /* it has one of these, unless there are none */
 } JobSearch;
 
-/* The names that follow `after_name`, in order. It has all that match the text, and also some that
- * only come near, so the caller checks that. */
+/* The names that follow `after_name`, in order. */
 char **store_job_search(Db *db, const JobSearch *search, const char *after_name, int64_t limit);
 
 int64_t store_job_search_count_failing(Db *db);

@@ -1,7 +1,5 @@
 #include "store/marks.h"
 
-#define FILL_PAGE 1000
-
 /* Follows every mark that begins with the same text, since no character is higher. */
 #define HIGHEST_TEXT "\xf4\x8f\xbf\xbf"
 
@@ -28,21 +26,6 @@ void store_marks_replace(Db *db, const char *job, const GPtrArray *before, const
                  after);
     write_others(db, "INSERT INTO job_mark VALUES ($2, $3) ON CONFLICT DO NOTHING", job, after,
                  before);
-}
-
-void store_marks_fill(Db *db)
-{
-    g_autoptr(GPtrArray) page = store_jobs_page(db, "", FILL_PAGE);
-    while (page->len > 0) {
-        const JobRecord *record = NULL;
-        for (guint i = 0; i < page->len; i++) {
-            record = page->pdata[i];
-            g_autoptr(GPtrArray) marks = marks_of_job(record, NULL);
-            store_marks_replace(db, record->name, NULL, marks);
-        }
-        g_autoptr(GPtrArray) last = page;
-        page = store_jobs_page(db, record->name, FILL_PAGE);
-    }
 }
 
 char **store_marks_list(Db *db, const char *kind, int64_t limit)

@@ -27,9 +27,6 @@ char *marks_of_source(const char *source);
 /* Either list may be NULL. */
 void store_marks_replace(Db *db, const char *job, const GPtrArray *before, const GPtrArray *after);
 
-/* For a store whose jobs have no marks yet. */
-void store_marks_fill(Db *db);
-
 /* Up to `limit` of the marks that begin with `kind`, in order. */
 char **store_marks_list(Db *db, const char *kind, int64_t limit);
 

@@ -9,6 +9,7 @@ core_sources += files(
   'history.c',
   'inbox.c',
   'job_search.c',
+  'job_texts.c',
   'jobs.c',
   'lines.c',
   'logs.c',

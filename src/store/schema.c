@@ -1,7 +1,10 @@
 #include "store/schema.h"
 
+#include "store/job_texts.h"
 #include "store/marks.h"
 #include "store/settings.h"
+
+#define FILL_PAGE 1000
 
 /* Times are microseconds since 1970, with 0 for "not yet" and the largest integer for "never". */
 static const char VERSION_1[] =
@@ -185,8 +188,11 @@ static const char VERSION_2[] =
     "  pools TEXT NOT NULL, seen_at INTEGER NOT NULL, lacks_key INTEGER NOT NULL,"
     "  body TEXT NOT NULL);";
 
+static const char VERSION_3[] =
+    "CREATE TABLE job_text (job TEXT PRIMARY KEY, folded TEXT NOT NULL) WITHOUT ROWID;";
+
 /* Step N makes version N + 1. A step that has been released never changes. */
-static const char *const STEPS[] = {VERSION_1, VERSION_2};
+static const char *const STEPS[] = {VERSION_1, VERSION_2, VERSION_3};
 
 int64_t schema_version(void)
 {
@@ -211,6 +217,28 @@ void schema_check_version(Db *db, int64_t version)
                 version, schema_version());
 }
 
+static void fill_for_job(Db *db, const JobRecord *record, int64_t old_version)
+{
+    if (old_version < 2) {
+        g_autoptr(GPtrArray) marks = marks_of_job(record, NULL);
+        store_marks_replace(db, record->name, NULL, marks);
+    }
+    if (old_version < 3)
+        store_job_texts_put(db, record, NULL);
+}
+
+/* Those whose rows follow from the jobs' by rules that SQL cannot apply. */
+static void fill_new_tables(Db *db, int64_t old_version)
+{
+    g_autoptr(GPtrArray) page = store_jobs_page(db, "", FILL_PAGE);
+    while (page->len > 0) {
+        for (guint i = 0; i < page->len; i++)
+            fill_for_job(db, page->pdata[i], old_version);
+        g_autoptr(GPtrArray) last = page;
+        page = store_jobs_page(db, ((JobRecord *)last->pdata[last->len - 1])->name, FILL_PAGE);
+    }
+}
+
 static bool take_steps(Db *db, const char *timezone, SchemaGuard *guard, void *context,
                        GError **error)
 {
@@ -226,8 +254,8 @@ static bool take_steps(Db *db, const char *timezone, SchemaGuard *guard, void *c
         db->driver->define(db, STEPS[step]);
     if (db->driver->finish_schema && !db->failure)
         db->driver->finish_schema(db);
-    if (version == 1)
-        store_marks_fill(db);
+    if (version > 0)
+        fill_new_tables(db, version);
     if (version == 0)
         store_settings_put(db, SECTION_CONFIG, "timezone", timezone);
     db_execute(db, "UPDATE duly_store SET version = $1", DB_ARGS(DB_INT(schema_version())));

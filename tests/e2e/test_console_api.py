@@ -67,7 +67,7 @@ def test_jobs_are_found_by_text_tag_and_state(any_api):
     duly("pause", "nested")
 
     def found(**query):
-        """One at a time, so that near misses fall between the pages."""
+        """One at a time, so that jobs that do not match fall between the pages."""
         names, after = [], {}
         while True:
             path = "/jobs?" + urllib.parse.urlencode(query | after | {"limit": 1})
@@ -81,6 +81,9 @@ def test_jobs_are_found_by_text_tag_and_state(any_api):
         assert found(search=text) == ["Feed"], text
     assert found(search="shop") == ["Feed", "mended", "stock"]
     assert found(search="hunter2") == found(search="f_ed") == found(tags="private") == []
+    assert found(search="!") == found(search="shop\nout") == []
+    assert found(search="IDD", state="off") == ["hidden"]
+    assert found(search="e", state="on") == ["Feed", "mended"]
     assert found(tags="shop") == ["Feed", "stock"]
     assert found(tags="out,shopping", search="e") == ["Feed", "mended"]
     assert {state: found(state=state) for state in ["on", "off", "paused", "failing"]} == {
@@ -91,6 +94,10 @@ def test_jobs_are_found_by_text_tag_and_state(any_api):
     assert api("GET", "/tags", role="viewer").body == ["out", "shop", "shopping"]
     [job] = api("GET", "/jobs?search=mended&recent=20").body["items"]
     assert [run["state"] for run in job["recent"]] == ["succeeded", "failed"]
+    duly("edit", "Feed", "--description", "Новости!")
+    assert (found(search="übersicht"), found(search="нОВОСТИ!")) == ([], ["Feed"])
+    duly("remove", "Feed")
+    assert found(search="новости") == []
 
 
 def test_the_overview_has_what_needs_a_person(any_api):

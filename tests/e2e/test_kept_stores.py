@@ -47,6 +47,7 @@ def check_jobs_and_history(store):
 def check_access(api, known):
     api("GET", "/jobs", role=None, headers={"Cookie": known["session"]})
     api("POST", "/login", ACCOUNT, role=None)
+    assert [job["name"] for job in api("GET", "/jobs?search=ZO%C3%8B").body["items"]] == ["nightly"]
     api("GET", "/audit", status=403, role="operator")
     api("POST", known["ping"], role=None)
     await_states(api, "offsite", "succeeded")

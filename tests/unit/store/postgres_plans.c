@@ -1,9 +1,11 @@
 /* The scheduler's queries read a handful of rows, whatever the planner believes of the tables. */
 #include "rig.h"
 #include "store/job_search.h"
+#include "store/job_texts.h"
 #include "store/marks.h"
 #include "store/pruning.h"
 #include "store/queue.h"
+#include "store/settings.h"
 #include "store/spans.h"
 #include "store/worker_calls.h"
 
@@ -78,6 +80,10 @@ static void run_queries(Db *db, bool is_strict)
     CHECK(g_strfreev(store_job_search(db, &(JobSearch){STANDING_ANY, .tags = tags}, "job7", 3)));
     for (JobStanding standing = 0; standing <= STANDING_ANY; standing++)
         CHECK(g_strfreev(store_job_search(db, &(JobSearch){standing}, "job7", 3)));
+    for (JobStanding standing = 0; standing <= STANDING_ANY; standing++)
+        CHECK(g_strfreev(store_job_search(db, &(JobSearch){standing, .text = "JOB"}, "job7", 3)));
+    CHECK(store_job_texts_remove(db, "job8"));
+    CHECK(store_head_read(db));
     CHECK(store_job_search_count_failing(db));
     CHECK(mark_as_common(db, "job8", false));
     CHECK(g_array_unref(store_pruning_find_runs(db, &(RunPruning){"job7", {300}, .limit = 3})));
@@ -111,6 +117,7 @@ static void grow(Db *db)
         g_autofree char *name = g_strdup_printf("job%d", i);
         add_job(db, name, 5);
         mark_as_common(db, name, true);
+        store_job_texts_put(db, &(JobRecord){.name = name}, NULL);
     }
     commit(db);
 }

@@ -59,11 +59,7 @@ function FilterBar({ search, tag, state }: Filters) {
   );
 }
 
-function NoJobs({ isFiltered, hasMore }: { isFiltered: boolean; hasMore: boolean }) {
-  if (hasMore)
-    return (
-      <Empty title="No match so far">There are more jobs to look through on the next page.</Empty>
-    );
+function NoJobs({ isFiltered }: { isFiltered: boolean }) {
   if (!isFiltered)
     return (
       <Empty icon="jobs" title="There are no jobs yet">
@@ -114,10 +110,7 @@ export function Jobs() {
               {items.length > 0 ? (
                 <JobTable jobs={items} selected={selected} onSelect={setTicked} />
               ) : (
-                <NoJobs
-                  isFiltered={Boolean(search || tag || state || after)}
-                  hasMore={next !== null}
-                />
+                <NoJobs isFiltered={Boolean(search || tag || state || after)} />
               )}
               <Pager after={after} next={next} onChange={(after) => setQuery({ after })} />
             </>
