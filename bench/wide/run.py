@@ -8,6 +8,7 @@ On PostgreSQL they are elapsed time, since the server does much of the work.
 import contextlib
 import re
 import resource
+import statistics
 import subprocess
 import sys
 import time
@@ -142,13 +143,19 @@ def rank(ledgers, row_ms, cost):
 
 
 def growth(middle, large, cost):
-    """The cases whose time or memory grows the most."""
-    def worst(member, count):
-        ratios = {name: getattr(figure, member) / getattr(middle.figures[name], member)
-                  for name, figure in large.figures.items() if figure.peak_mb}
-        return dict(sorted(ratios.items(), key=lambda item: -item[1])[:count])
+    """The cases whose time or memory grows the most.
 
-    return {"time": worst(cost, 10), "memory": worst("peak_mb", 5)}
+    Most cases do the same work on both stores, so their median shows how the machine has drifted.
+    """
+    def ratios(member):
+        return {name: getattr(figure, member) / getattr(middle.figures[name], member)
+                for name, figure in large.figures.items() if figure.peak_mb}
+
+    def worst(member, count):
+        return dict(sorted(ratios(member).items(), key=lambda item: -item[1])[:count])
+
+    return {"median_time": statistics.median(ratios(cost).values()), "time": worst(cost, 10),
+            "memory": worst("peak_mb", 5)}
 
 
 def measure(build_dir, small=1000, middle=100000, large=1000000, rounds=3, postgres=0, keep=0,

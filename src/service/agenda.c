@@ -56,6 +56,8 @@ static DulyTime plan_due_jobs(const Request *request, Forecast *forecast)
         records->len > MAX_JOBS ? ((JobRecord *)records->pdata[MAX_JOBS])->next_due_at : 0;
     g_ptr_array_set_size(records, (int)MIN(records->len, MAX_JOBS));
     g_ptr_array_sort(records, by_name);
+    for (guint i = 0; i < records->len; i++)
+        forecast_foresee(forecast, records->pdata[i]);
     for (guint i = 0; i < records->len; i++) {
         const JobRecord *record = records->pdata[i];
         g_autoptr(Job) job = turn_parse_job(request->turn, record, NULL);

@@ -49,6 +49,8 @@ Census census_take(Turn *turn, const char *likeness, CensusQuestion question, vo
     Census census = {0, json_object()};
     g_autoptr(GTree) first = g_tree_new_full(by_name, NULL, g_free, g_free);
     g_auto(GStrv) marks = store_marks_list(turn->db, likeness, INT64_MAX);
+    for (char **mark = marks; *mark; mark++)
+        store_jobs_foresee_marked(turn->db, *mark, "", 1);
     for (char **mark = marks; *mark; mark++) {
         g_autofree char *answer = ask(turn, *mark, question, context);
         census.count += answer ? gather(turn->db, *mark, answer, first, shown) : 0;

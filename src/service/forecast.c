@@ -89,6 +89,11 @@ void forecast_free(Forecast *forecast)
     g_free(forecast);
 }
 
+void forecast_foresee(const Forecast *forecast, const JobRecord *record)
+{
+    store_runs_foresee_usual_duration(forecast->turn->db, record->name);
+}
+
 const PlannedJob *forecast_add(Forecast *forecast, const JobRecord *record, Job *job,
                                guint most_runs)
 {

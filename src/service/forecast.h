@@ -41,6 +41,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Forecast, forecast_free)
 const PlannedJob *forecast_add(Forecast *forecast, const JobRecord *record, Job *job,
                                guint most_runs);
 
+/* Says which job will be added, after those that are foreseen already. */
+void forecast_foresee(const Forecast *forecast, const JobRecord *record);
+
 /* Once, after all jobs have been added. */
 void forecast_find_collisions(Forecast *forecast);
 

@@ -44,21 +44,38 @@ json_t *request_job_names(const Request *request, int64_t limit, GError **error)
                      json_text(count > 0 && names[count] ? names[count - 1] : NULL));
 }
 
+static json_t *named_definition(const Request *request G_GNUC_UNUSED, const JobRecord *record)
+{
+    json_t *item = view_definition(record);
+    json_object_set_new(item, "name", json_text(record->name));
+    return item;
+}
+
+static GPtrArray *find_jobs(Turn *turn, const json_t *names)
+{
+    g_auto(Finder) finder = finder_start(turn);
+    for (size_t i = 0; i < json_array_size(names); i++)
+        g_ptr_array_add(finder.names, (char *)json_string_value(json_array_get(names, i)));
+    GPtrArray *records = g_ptr_array_new_with_free_func((GDestroyNotify)job_record_free);
+    while (finder.next < finder.names->len) {
+        JobRecord *record = finder_next(&finder);
+        if (record)
+            g_ptr_array_add(records, record);
+    }
+    return records;
+}
+
 static json_t *page_of_jobs(const Request *request, JobView *view, int64_t limit, GError **error)
 {
     json_t *page = request_job_names(request, limit, error);
     if (!page)
         return NULL;
-    const json_t *names = json_object_get(page, "items");
-    g_auto(Finder) finder = finder_start(request->turn);
-    for (size_t i = 0; i < json_array_size(names); i++)
-        g_ptr_array_add(finder.names, (char *)json_string_value(json_array_get(names, i)));
+    g_autoptr(GPtrArray) records = find_jobs(request->turn, json_object_get(page, "items"));
+    for (guint i = 0; view != named_definition && i < records->len; i++)
+        view_foresee_job(request, records->pdata[i]);
     json_t *items = json_array();
-    for (size_t i = 0; i < json_array_size(names); i++) {
-        g_autoptr(JobRecord) record = finder_next(&finder);
-        if (record)
-            json_array_append_new(items, view(request, record));
-    }
+    for (guint i = 0; i < records->len; i++)
+        json_array_append_new(items, view(request, records->pdata[i]));
     json_object_set_new(page, "items", items);
     return page;
 }
@@ -115,13 +132,6 @@ json_t *jobs_show(const Request *request, GError **error)
                         job && timetable_traits(job->timetable) & SCHEDULE_INTERVAL, "paused_alone",
                         record->paused_until > request->turn->now));
     return view;
-}
-
-static json_t *named_definition(const Request *request G_GNUC_UNUSED, const JobRecord *record)
-{
-    json_t *item = view_definition(record);
-    json_object_set_new(item, "name", json_text(record->name));
-    return item;
 }
 
 /* Definitions, each with its "name": those of "jobs" or, without any, a page of all. */

@@ -135,6 +135,8 @@ static bool plan_record(Timeline *timeline, const JobRecord *record, guint most_
 
 static void plan_rows(Timeline *timeline)
 {
+    for (guint i = 0; i < timeline->rows->len; i++)
+        forecast_foresee(timeline->forecast, g_array_index(timeline->rows, Row, i).record);
     for (guint i = 0; i < timeline->rows->len; i++) {
         Row *row = &g_array_index(timeline->rows, Row, i);
         bool is_planned = plan_record(timeline, row->record, MAX_ROW_RUNS / timeline->rows->len);
@@ -148,6 +150,8 @@ static void plan_other_jobs(Timeline *timeline)
     DulyTime until = forecast->to > forecast->turn->now ? forecast->to : 0;
     g_autoptr(GPtrArray) records = store_jobs_due(forecast->turn->db, until, MAX_OTHER_JOBS + 1);
     timeline->has_all_jobs = records->len <= MAX_OTHER_JOBS;
+    for (guint i = 0; i < MIN(records->len, MAX_OTHER_JOBS); i++)
+        forecast_foresee(forecast, records->pdata[i]);
     for (guint i = 0; i < MIN(records->len, MAX_OTHER_JOBS); i++) {
         const JobRecord *record = records->pdata[i];
         if (!g_hash_table_contains(timeline->planned_names, record->name) &&

@@ -132,6 +132,12 @@ const char *view_fault(const Request *request, const char *fault)
     return fault && request->identity->role < ROLE_ADMIN ? "an admin can see why" : fault;
 }
 
+void view_foresee_job(const Request *request, const JobRecord *record)
+{
+    if (record->last_run_id)
+        store_runs_foresee_find(request->turn->db, record->last_run_id);
+}
+
 json_t *view_job(const Request *request, const JobRecord *record)
 {
     Turn *turn = request->turn;

@@ -18,3 +18,4 @@ const char *view_fault(const Request *request, const char *fault);
 
 /* The definition's keys, and the job's state beside them. */
 json_t *view_job(const Request *request, const JobRecord *record);
+void view_foresee_job(const Request *request, const JobRecord *record);

@@ -170,13 +170,6 @@ static bool has_key(const Batch *batch, int64_t key)
     return false;
 }
 
-static bool are_equal(const DbValue *one, const DbValue *other)
-{
-    if (one->type == DB_TYPE_INTEGER)
-        return one->integer == other->integer;
-    return one->type == DB_TYPE_TEXT && g_strcmp0(one->data, other->data) == 0;
-}
-
 static DbValue copy_value(Batch *batch, DbValue value)
 {
     if (value.data) {
@@ -197,7 +190,7 @@ static void keep_row(Batch *batch, DbArguments arguments)
     *rows = (RowSet){values, arguments.count, rows->count, rows->varying | 1};
     DbValue *row = values + rows->count * rows->width;
     for (size_t i = 0; i < rows->width; i++) {
-        if (row != values && are_equal(&values[i], &arguments.values[i])) {
+        if (row != values && db_values_are_equal(&values[i], &arguments.values[i])) {
             row[i] = values[i];
         } else {
             row[i] = copy_value(batch, arguments.values[i]);

@@ -32,6 +32,14 @@ typedef struct {
     ((DbArguments){(DbValue[]){__VA_ARGS__}, sizeof((DbValue[]){__VA_ARGS__}) / sizeof(DbValue)})
 #define DB_NO_ARGS ((DbArguments){NULL, 0})
 
+/* Of two values of one type. Bytes never count as equal. */
+static inline bool db_values_are_equal(const DbValue *one, const DbValue *other)
+{
+    if (one->type == DB_TYPE_INTEGER)
+        return one->integer == other->integer;
+    return one->type == DB_TYPE_TEXT && g_strcmp0(one->data, other->data) == 0;
+}
+
 typedef enum {
     DB_READ,
     DB_WRITE
@@ -136,9 +144,10 @@ int64_t db_integer(Db *db, int column);
 const char *db_text(Db *db, int column);
 const void *db_bytes(Db *db, int column, size_t *size);
 
-/* A hint that this query, whose arguments are integers, will soon be asked. It may then share the
- * round trip of the next one, or of db_begin. No answer changes by that: what was fetched ahead is
- * dropped when another statement comes between. */
+/* A hint that this query, which takes no bytes, will be asked after those that are foreseen
+ * already. It may then share the round trip of an earlier one, or of db_begin. No answer changes by
+ * that: db_execute, db_defer and the transaction's end drop what was fetched ahead. A query that
+ * writes does not, so none may come between. */
 void db_foresee(Db *db, const char *sql, DbArguments arguments);
 
 /* The first column of the only row, or `fallback` if there is no row. */

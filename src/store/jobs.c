@@ -112,12 +112,17 @@ GPtrArray *store_jobs_page(Db *db, const char *after_name, int64_t limit)
                        DB_ARGS(DB_TEXT(after_name), DB_INT(limit)));
 }
 
+static const char MARKED[] = SELECT_JOBS "WHERE name IN (SELECT job FROM job_mark WHERE mark = $1"
+                                         " AND job > $2 ORDER BY job LIMIT $3) ORDER BY name";
+
+void store_jobs_foresee_marked(Db *db, const char *mark, const char *after_name, int64_t limit)
+{
+    db_foresee(db, MARKED, DB_ARGS(DB_TEXT(mark), DB_TEXT(after_name), DB_INT(limit)));
+}
+
 GPtrArray *store_jobs_marked(Db *db, const char *mark, const char *after_name, int64_t limit)
 {
-    return select_jobs(db,
-                       SELECT_JOBS "WHERE name IN (SELECT job FROM job_mark WHERE mark = $1"
-                                   " AND job > $2 ORDER BY job LIMIT $3) ORDER BY name",
-                       DB_ARGS(DB_TEXT(mark), DB_TEXT(after_name), DB_INT(limit)));
+    return select_jobs(db, MARKED, DB_ARGS(DB_TEXT(mark), DB_TEXT(after_name), DB_INT(limit)));
 }
 
 #define DUE_JOBS "WHERE next_due_at <= $1 ORDER BY next_due_at, id LIMIT $2"

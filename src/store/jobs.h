@@ -68,6 +68,7 @@ GPtrArray *store_jobs_page(Db *db, const char *after_name, int64_t limit);
 
 /* Likewise, of those that have one of the marks of marks.h. */
 GPtrArray *store_jobs_marked(Db *db, const char *mark, const char *after_name, int64_t limit);
+void store_jobs_foresee_marked(Db *db, const char *mark, const char *after_name, int64_t limit);
 
 GPtrArray *store_jobs_due(Db *db, DulyTime until, int64_t limit);
 

@@ -133,9 +133,7 @@ static void start_query(Db *db, const char *sql, DbArguments arguments)
     Postgres *self = (Postgres *)db;
     forget_rows(self);
     batches_send(self->batches);
-    self->rows = foresight_take(&self->foresight, sql, arguments);
-    if (!self->rows)
-        self->rows = foresight_ask(&self->foresight, sql, arguments);
+    self->rows = foresight_ask(&self->foresight, sql, arguments);
     self->row = -1;
 }
 
@@ -188,7 +186,7 @@ static char *ask_aside(Db *db, const char *sql)
 {
     GError *failure = g_steal_pointer(&db->failure);
     Foresight *foresight = &((Postgres *)db)->foresight, for_later = *foresight;
-    foresight->count = 0;
+    g_queue_init(&foresight->queries);
     g_auto(GStrv) answers = db_query_texts(db, sql, DB_NO_ARGS);
     *foresight = for_later;
     g_clear_error(&db->failure);

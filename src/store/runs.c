@@ -69,9 +69,16 @@ void store_runs_save(Db *db, const Run *run)
         widen_block(db, run->id);
 }
 
+static const char BY_ID[] = SELECT_RUNS "WHERE id = $1";
+
+void store_runs_foresee_find(Db *db, int64_t id)
+{
+    db_foresee(db, BY_ID, DB_ARGS(DB_INT(id)));
+}
+
 Run *store_runs_find(Db *db, int64_t id)
 {
-    return columns_select_one(db, &RUNS, SELECT_RUNS "WHERE id = $1", DB_ARGS(DB_INT(id)));
+    return columns_select_one(db, &RUNS, BY_ID, DB_ARGS(DB_INT(id)));
 }
 
 void store_runs_extend_stretch(Db *db, int64_t id, int64_t added, DulyTime last_due_at)
@@ -129,15 +136,21 @@ int64_t store_runs_count_unfiled(Db *db, int64_t at_most)
 }
 
 /* With a bare `state`, SQLite would go through the good runs of all jobs, by their index. */
+static const char DURATIONS[] =
+    "SELECT finished_at - started_at FROM (SELECT started_at, finished_at FROM run"
+    " WHERE stage = 'filed' AND job BETWEEN $1 AND $1 AND dry_run = 0"
+    " AND state || '' IN ('succeeded', 'finished_with_errors')"
+    " ORDER BY job DESC, id DESC LIMIT " USUAL_DURATION_SAMPLE ") AS recent ORDER BY 1";
+
+void store_runs_foresee_usual_duration(Db *db, const char *job)
+{
+    db_foresee(db, DURATIONS, DB_ARGS(DB_TEXT(job)));
+}
+
 int64_t store_runs_usual_duration_us(Db *db, const char *job)
 {
     g_autoptr(GArray) durations = g_array_new(FALSE, FALSE, sizeof(int64_t));
-    db_query(db,
-             "SELECT finished_at - started_at FROM (SELECT started_at, finished_at FROM run"
-             " WHERE stage = 'filed' AND job BETWEEN $1 AND $1 AND dry_run = 0"
-             " AND state || '' IN ('succeeded', 'finished_with_errors')"
-             " ORDER BY job DESC, id DESC LIMIT " USUAL_DURATION_SAMPLE ") AS recent ORDER BY 1",
-             DB_ARGS(DB_TEXT(job)));
+    db_query(db, DURATIONS, DB_ARGS(DB_TEXT(job)));
     while (db_next_row(db)) {
         int64_t duration_us = db_integer(db, 0);
         g_array_append_val(durations, duration_us);

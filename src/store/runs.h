@@ -10,6 +10,7 @@ void store_runs_save(Db *db, const Run *run);
 
 /* NULL if there is no such run. */
 Run *store_runs_find(Db *db, int64_t id);
+void store_runs_foresee_find(Db *db, int64_t id);
 
 void store_runs_extend_stretch(Db *db, int64_t id, int64_t added, DulyTime last_due_at);
 
@@ -39,6 +40,7 @@ GPtrArray *store_runs_list(Db *db, const RunFilter *filter);
 
 /* The median duration of a job's last successful runs, or 0. */
 int64_t store_runs_usual_duration_us(Db *db, const char *job);
+void store_runs_foresee_usual_duration(Db *db, const char *job);
 
 /* Keeps the attempt that `run` has just ended as `state`, before another one replaces it. */
 void store_attempts_add(Db *db, const Run *run, RunState state, DulyTime finished_at);

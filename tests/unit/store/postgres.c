@@ -76,6 +76,23 @@ static void a_foreseen_query_is_answered_with_the_one_before_it(Rig *rig)
     commit(rig->db);
 }
 
+static void many_foreseen_queries_get_their_own_answers_whichever_are_asked(Rig *rig)
+{
+    static const char echo[] = "SELECT $1 || $2::text";
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    begin(rig->db, DB_READ);
+    for (int i = 0; i < 1000; i++)
+        db_foresee(rig->db, echo, DB_ARGS(DB_TEXT(i % 2 ? "odd " : "even "), DB_INT(i / 2)));
+    for (int i = 0; i < 1000; i += i / 10 == 60 ? 200 : g_rand_int_range(random, -1, 4)) {
+        const char *word = i % 2 ? "odd " : "even ";
+        g_autofree char *expected = g_strdup_printf("%s%d", word, i / 2);
+        g_autofree char *answer =
+            db_query_text(rig->db, echo, DB_ARGS(DB_TEXT(word), DB_INT(i / 2)));
+        g_assert_cmpstr(answer, ==, expected);
+    }
+    commit(rig->db);
+}
+
 static void a_foreseen_answer_does_not_outlive_a_write_or_its_transaction(Rig *rig)
 {
     db_foresee(rig->db, COUNT_RUNS, DB_NO_ARGS);
@@ -202,6 +219,7 @@ int main(int argc, char **argv)
     ADD_POSTGRES_TEST(a_writer_frozen_in_a_pipeline_is_ended);
     ADD_POSTGRES_TEST(a_slow_writer_that_keeps_going_is_waited_for);
     ADD_POSTGRES_TEST(a_foreseen_query_is_answered_with_the_one_before_it);
+    ADD_POSTGRES_TEST(many_foreseen_queries_get_their_own_answers_whichever_are_asked);
     ADD_POSTGRES_TEST(a_foreseen_answer_does_not_outlive_a_write_or_its_transaction);
     ADD_POSTGRES_TEST(a_query_foreseen_before_a_wait_sees_what_the_holder_wrote);
     ADD_POSTGRES_TEST(a_cancelled_statement_gets_longer_the_next_time);
