@@ -47,6 +47,8 @@ static bool remove_entry(int parent_fd, const char *name, dev_t device, int dept
     if (errno != EISDIR)
         return false;
     int fd = openat(parent_fd, name, OPEN_FOLDER);
+    if (fd < 0 && errno == EACCES && fchmodat(parent_fd, name, 0700, AT_SYMLINK_NOFOLLOW) == 0)
+        fd = openat(parent_fd, name, OPEN_FOLDER);
     return fd >= 0 && empty(fd, device, depth) && unlinkat(parent_fd, name, AT_REMOVEDIR) == 0;
 }
 

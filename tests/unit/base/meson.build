@@ -1,3 +1,1 @@
-programs = ['duration', 'text']
-programs += ['mask']
-programs += ['address']
+programs = ['address', 'duration', 'folder', 'mask', 'text']
