@@ -112,13 +112,13 @@ static json_t *view_permitted_definition(const Request *request, const JobRecord
         "lease",       "executor",   "expect",  "keep",     NULL};
     bool has_url = record->definition && strstr(record->definition, "://");
     /* The job's own values are shared, so they will do only where nothing is masked. */
-    json_t *definition = job && !has_url ? json_copy(job->definition) : view_definition(record),
-           *value;
+    json_t *definition = job && !has_url ? json_copy(job->definition) : view_definition(record);
     set(definition, "enabled", json_boolean(record->enabled));
     if (has_url)
         mask_url_passwords_in_place(definition);
     set(definition, "kind", json_text(definition_kind(definition)));
     const char *key;
+    json_t *value;
     void *next;
     json_object_foreach_safe(definition, next, key, value)
         if (request->identity->role < ROLE_ADMIN && text_index(key, harmless_keys) < 0 &&

@@ -174,8 +174,7 @@ void store_copy(Db *source, Db *target)
 StoreSize store_size(Db *db)
 {
     return (StoreSize){
-        db_query_integer(db, "SELECT count(*) FROM job WHERE " OF_USERS,
-                         DB_NO_ARGS, 0),
+        db_query_integer(db, "SELECT count(*) FROM job WHERE " OF_USERS, DB_NO_ARGS, 0),
         db_query_integer(db, "SELECT count(*) FROM run", DB_NO_ARGS, 0)};
 }
 

@@ -14,10 +14,8 @@ const char *const JOB_STANDING_NAMES[] = {"on", "off", "paused", "failing", NULL
     " AND " OF_USERS " AND ($2 = '' OR ($2 = 'on' AND enabled = 1 AND paused_until <= $3)"         \
     " OR ($2 = 'off' AND enabled = 0) OR ($2 = 'paused' AND paused_until > $3)"                    \
     " OR ($2 = 'failing' AND " IS_FAILING "))"
-#define MATCHING                                                                                   \
-    HAS_STANDING                                                                                   \
-        " AND ($4 = '' OR (SELECT folded FROM job_text WHERE job_text.job = name)" JOB_TEXT_LIKE(  \
-            "$4") ")"
+#define HAS_TEXT "(SELECT folded FROM job_text WHERE job_text.job = name) LIKE $4" JOB_TEXT_ESCAPE
+#define MATCHING HAS_STANDING " AND ($4 = '' OR " HAS_TEXT ")"
 #define AMONG(condition)                                                                           \
     "SELECT name FROM job WHERE " condition " AND name > $1" MATCHING " ORDER BY name LIMIT $6"
 
@@ -35,9 +33,8 @@ static const char BY_MARK[] =
     " AND (SELECT 1 FROM job WHERE name = job_mark.job" MATCHING ") = 1 ORDER BY job LIMIT $6";
 
 static const char BY_TEXT[] =
-    "SELECT job FROM job_text WHERE $5 = '' AND job > $1 AND folded" JOB_TEXT_LIKE(
-        "$4") " AND (SELECT 1 FROM job WHERE name = job_text.job" HAS_STANDING
-              ") = 1 ORDER BY job LIMIT $6";
+    "SELECT job FROM job_text WHERE $5 = '' AND job > $1 AND folded LIKE $4" JOB_TEXT_ESCAPE
+    " AND (SELECT 1 FROM job WHERE name = job_text.job" HAS_STANDING ") = 1 ORDER BY job LIMIT $6";
 
 /* That which goes through the fewest jobs. */
 static const char *choose_query(const JobSearch *search, const char *tag)

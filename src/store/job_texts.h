@@ -11,6 +11,6 @@
 void store_job_texts_put(Db *db, const JobRecord *record, const json_t *definition);
 void store_job_texts_remove(Db *db, const char *job);
 
-/* The parameter of JOB_TEXT_LIKE that finds `part` anywhere, in any case. To be freed. */
+/* For LIKE with JOB_TEXT_ESCAPE: finds `part` anywhere, in any case. To be freed. */
 char *job_texts_pattern(const char *part);
-#define JOB_TEXT_LIKE(parameter) " LIKE " parameter " ESCAPE '!'"
+#define JOB_TEXT_ESCAPE " ESCAPE '!'"
