@@ -320,3 +320,14 @@ def test_a_copy_of_the_store_says_that_it_lacks_the_key(duly):
 def test_a_job_with_nothing_else_to_say_is_listed_with_its_kind(duly):
     duly.apply(nightly={"backup": {"to": "copies"}})
     assert duly("list").stdout.split()[-1] == "backup"
+
+
+def test_a_change_of_the_stores_zone_moves_only_the_jobs_that_have_none(duly):
+    at_noon = {"schedule": "0 12 * * *", "command": "true"}
+    duly("config", "set", "timezone", "UTC")
+    duly.apply(follows=at_noon, own=at_noon | {"timezone": "Asia/Kolkata"},
+               nested={"schedule": "0 12 * * *",
+                       "handler": {"name": "report", "args": {"timezone": "UTC"}}})
+    duly("config", "set", "timezone", "Asia/Tokyo")
+    assert {name: job["next_due_at"][11:16] for name, job in duly.jobs().items()} == {
+        "follows": "03:00", "nested": "03:00", "own": "06:30"}
