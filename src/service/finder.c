@@ -5,6 +5,15 @@ Finder finder_start(Turn *turn)
     return (Finder){turn, g_ptr_array_new()};
 }
 
+Finder finder_of_page(Turn *turn, const json_t *page)
+{
+    Finder finder = finder_start(turn);
+    const json_t *names = json_object_get(page, "items");
+    for (size_t i = 0; i < json_array_size(names); i++)
+        g_ptr_array_add(finder.names, (char *)json_string_value(json_array_get(names, i)));
+    return finder;
+}
+
 void finder_clear(Finder *finder)
 {
     g_ptr_array_unref(finder->names);

@@ -12,6 +12,10 @@ typedef struct {
 } Finder;
 
 Finder finder_start(Turn *turn);
+
+/* With the names of a page from request_job_names, which must outlive it. */
+Finder finder_of_page(Turn *turn, const json_t *page);
+
 void finder_clear(Finder *finder);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Finder, finder_clear)
 

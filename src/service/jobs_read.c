@@ -51,11 +51,9 @@ static json_t *named_definition(const Request *request G_GNUC_UNUSED, const JobR
     return item;
 }
 
-static GPtrArray *find_jobs(Turn *turn, const json_t *names)
+static GPtrArray *find_jobs(Turn *turn, const json_t *page)
 {
-    g_auto(Finder) finder = finder_start(turn);
-    for (size_t i = 0; i < json_array_size(names); i++)
-        g_ptr_array_add(finder.names, (char *)json_string_value(json_array_get(names, i)));
+    g_auto(Finder) finder = finder_of_page(turn, page);
     GPtrArray *records = g_ptr_array_new_with_free_func((GDestroyNotify)job_record_free);
     while (finder.next < finder.names->len) {
         JobRecord *record = finder_next(&finder);
@@ -70,7 +68,7 @@ static json_t *page_of_jobs(const Request *request, JobView *view, int64_t limit
     json_t *page = request_job_names(request, limit, error);
     if (!page)
         return NULL;
-    g_autoptr(GPtrArray) records = find_jobs(request->turn, json_object_get(page, "items"));
+    g_autoptr(GPtrArray) records = find_jobs(request->turn, page);
     for (guint i = 0; view != named_definition && i < records->len; i++)
         view_foresee_job(request, records->pdata[i]);
     json_t *items = json_array();

@@ -108,10 +108,7 @@ static void choose_rows(Timeline *timeline, const json_t *page)
 {
     int64_t limit = json_member_integer(timeline->request->input, "limit");
     limit = limit > 0 ? MIN(limit, MAX_ROWS) : DEFAULT_ROWS;
-    const json_t *names = json_object_get(page, "items");
-    g_auto(Finder) finder = finder_start(timeline->forecast->turn);
-    for (size_t i = 0; i < json_array_size(names); i++)
-        g_ptr_array_add(finder.names, (char *)json_string_value(json_array_get(names, i)));
+    g_auto(Finder) finder = finder_of_page(timeline->forecast->turn, page);
     while (finder.next < finder.names->len && timeline->rows->len < limit) {
         g_autoptr(JobRecord) record = finder_next(&finder);
         if (record && has_anything_to_show(timeline, record))
